@@ -110,11 +110,12 @@ from influence.inspection.prior_fitting.group_fits import GroupFits as GroupFits
 from influence.inspection.prior_fitting.shapes import Excursion as Excursion
 from influence.inspection.prior_fitting.shapes import FittedPrior as FittedPrior
 from influence.inspection.prior_fitting.splits import SplittingColumn as SplittingColumn
-from influence.inspection.procedures.measured_verdict import MeasuredVerdict as MeasuredVerdict
-from influence.inspection.procedures.microbial_verdict import MicrobialVerdict as MicrobialVerdict
+from influence.inspection.procedures.lot_verdict import LotVerdict as LotVerdict
+from influence.inspection.procedures.microbial import MicrobialVerdict as MicrobialVerdict
 from influence.inspection.procedures.scheme_status import FollowedLot as FollowedLot
 from influence.inspection.procedures.scheme_status import LotSeries as LotSeries
 from influence.inspection.procedures.scheme_status import SchemeStatus as SchemeStatus
+from influence.inspection.procedures.variables import MeasuredVerdict as MeasuredVerdict
 from influence.model.continuous.quantity import Quantity as Quantity
 from influence.model.diagram import Model as Model
 from influence.model.errors import Fault as Fault

@@ -207,7 +207,7 @@ class GroupPlans(Displayed):
             "mean_lot": plans.lots.mean_size,
             "advice": plans.advice,
             "n": plans.single.most_draws,
-            "c": int(plans.single.accept[0]) if plans.single.is_threshold and plans.single.most_draws else None,
+            "c": plans.single.acceptance_number if plans.single.most_draws else None,
             "present_draws": plans.present_draws,
             "present_utility": plans.present_utility,
             "single_utility": plans.single_utility,

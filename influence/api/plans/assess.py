@@ -124,7 +124,7 @@ def plan_assess(
     for each in assessments:
         each.require_curves()
     result = Assessment.together(assessments)
-    if lots_per_year is not None and not any(each.depends_on_lots_per_year for each in result.plans):
+    if lots_per_year is not None and not any(each.procedure.can_be_discontinued for each in result.plans):
         raise InfluenceError(
             "the lots in a year bear only on a standard scheme's chance of discontinuation",
             remedies=[LeaveOut("lots_per_year"), Ask("plan_optimize", "for a plan's yearly cost")],

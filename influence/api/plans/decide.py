@@ -1,5 +1,6 @@
 """The verdict on lots that have been sampled."""
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import partial
 from os import PathLike
@@ -17,32 +18,32 @@ from influence.api.arguments.plan_terms import (
     refuse_idle_batch,
 )
 from influence.api.arguments.plotting import check_report, save_report
-from influence.api.arguments.qualities import Numbers, split_numbers
+from influence.api.arguments.qualities import Numbers, read_amount, read_count_limits, split_numbers
 from influence.api.arguments.scenario import Scenario, read_scenario
 from influence.api.models import ModelLike, PathName
-from influence.api.plans.decide_readings import SampleLike, judge_counts, judge_measurements
 from influence.api.plans.decide_scheme import SchemeOptions, follow_scheme, scheme_lot_size
 from influence.api.plans.idle_changes import refuse_changes_without_model
+from influence.formats.records.data_frames import frame_sheet, is_frame
+from influence.formats.records.measurements import SampleColumn
 from influence.formats.spreadsheets.lot_records import Records, checked_result
-from influence.formats.spreadsheets.sheets import SUFFIXES, write_sheet
+from influence.formats.spreadsheets.sheets import SUFFIXES, read_sheet, write_sheet
 from influence.inspection.counts_problem import CountsProblem
 from influence.inspection.lots.lot import Lot
 from influence.inspection.open_lot import require_open_lot
 from influence.inspection.plans.deciding import Verdicts
 from influence.inspection.plans.plan import MOST_DRAWS, Plan
-from influence.inspection.plans.procedure import procedure_of
+from influence.inspection.plans.procedure import Procedure, procedure_of
 from influence.inspection.plans.row_settings import row_settings
-from influence.inspection.procedures.measured_verdict import MeasuredVerdict
-from influence.inspection.procedures.microbial import MicrobialPlan
-from influence.inspection.procedures.microbial_verdict import MicrobialVerdict
+from influence.inspection.procedures.lot_verdict import LotVerdict
+from influence.inspection.procedures.microbial import MicrobialAssay, MicrobialPlan
 from influence.inspection.procedures.scheme import Scheme
 from influence.inspection.procedures.scheme_status import SchemeStatus
-from influence.inspection.procedures.variables import VariablesPlan
 from influence.model.errors import InfluenceError, listed
 from influence.model.remedies import LeaveOut, Remedy, Use
 from influence.model.specification.inspection import DRAWN, FOUND
 from influence.model.specification.requirements import NO_GOAL
 
+SampleLike = RecordsLike | Sequence[float | str]
 _ANY_LOT_SIZE = MOST_DRAWS  # with which a plan is read only to learn its kind
 
 
@@ -70,7 +71,7 @@ def plan_decide(
     export: PathName | None = None,
     report: PathName | None = None,
     **scenario: Unpack[Scenario],
-) -> Verdicts | SchemeStatus | MeasuredVerdict | MicrobialVerdict:
+) -> Verdicts | SchemeStatus | LotVerdict:
     """Say whether to accept, reject or keep drawing, for one result or for many lots.
 
     Args:
@@ -108,27 +109,21 @@ def plan_decide(
     check_report(report)
     refuse_idle_batch(plan or "sequential", batch)
     checked = read_scenario(scenario)
-    plan, limits = _as_typed(plan, limits)
-    procedure = _procedure(plan)
+    procedure = _procedure(plan, limits)
     results = _LotResults(drawn, found, drawn_column, found_column)
     scheme_options = SchemeOptions(date_column, by or None, start, lot_size, lot_size_column)
     if not isinstance(procedure, Scheme):
         _refuse_idle("only a scheme follows lots through time", **scheme_options._asdict())
-    if not isinstance(procedure, VariablesPlan):
-        _refuse_idle("only a variables plan judges measurements", lower=lower, upper=upper, sd=sd)
+    numbers = _verdict_numbers(procedure, lower=lower, upper=upper, sd=sd)
     has_inspection = lots is not None or _is_model(model)
 
-    if split_numbers(limits) or isinstance(procedure, VariablesPlan):
+    if procedure and procedure.judges_readings:
         if has_inspection:
             raise InfluenceError("this plan judges one lot's readings; give their CSV or xlsx file, and no inspection")
         refuse_changes_without_model(checked)
         _refuse_idle("this plan judges one lot's readings", drawn=drawn, found=found, export=export, **results.renamed)
         sample = cast(SampleLike, model)
-        verdict: MeasuredVerdict | MicrobialVerdict
-        if isinstance(procedure, VariablesPlan) and not split_numbers(limits):
-            verdict = judge_measurements(procedure, sample, column, lower, upper, sd)
-        else:
-            verdict = judge_counts(procedure or plan, sample, column, limits)
+        verdict = procedure.verdict(_readings(sample, column), numbers)
         save_report(verdict, report, "Verdict on a lot", [_file_of(sample)])
         return verdict
     if column is not None:
@@ -137,7 +132,7 @@ def plan_decide(
 
     problem = require_open_lot(checked.pose(cast(ModelLike, model), goal=NO_GOAL)) if has_inspection else None
     result: Verdicts | SchemeStatus
-    if procedure:
+    if isinstance(procedure, Scheme):
         if problem is None:
             refuse_changes_without_model(checked)
             lots = cast(RecordsLike, model)
@@ -198,22 +193,38 @@ def _file_of(table: SampleLike | None) -> PathName | None:
     return table if isinstance(table, str | PathLike) else None
 
 
-def _as_typed(plan: PlanLike | None, limits: Numbers) -> tuple[PlanLike | None, Numbers]:
-    """Return a microbiological plan from another result as its n,c and, unless others are given, its limits."""
-    own = getattr(plan, "plan", plan)
-    if isinstance(own, MicrobialPlan):
-        return own.name, split_numbers(limits) or own.assay.limits
-    return plan, limits
-
-
-def _procedure(plan: PlanLike | None) -> Scheme | VariablesPlan | None:
-    """Return the plan if it is of a kind that needs no costs for its verdicts, or None if it is a staged one."""
+def _procedure(plan: PlanLike | None, limits: Numbers) -> Procedure | None:
+    """Return the plan if it needs no costs for its verdicts, or None if it is a staged one, which does."""
+    if split_numbers(limits):
+        if plan is None:
+            raise InfluenceError("the limits need the criterion's n and c", remedies=[Use("plan", "n,c")])
+        assay = MicrobialAssay(math.nan, read_count_limits(limits))  # a verdict does not depend on the spread
+        return MicrobialPlan.of(plan_for_size(plan, _ANY_LOT_SIZE), assay)
     if plan is None or not names_procedure(plan):
         return None
     procedure = procedure_of(plan_for_size(plan, _ANY_LOT_SIZE))
-    if isinstance(procedure, Scheme | VariablesPlan):
-        return procedure
-    raise InfluenceError(f"the verdict of the plan {procedure.name} is read off its rule: {procedure.rule}")
+    if not (procedure.severities or procedure.judges_readings):
+        raise InfluenceError(f"the verdict of the plan {procedure.name} is read off its rule: {procedure.rule}")
+    return procedure
+
+
+def _verdict_numbers(procedure: Procedure | None, **arguments: float | str | None) -> dict[str, float]:
+    """Return the numbers that a verdict on readings takes, and refuse any that this plan has no use for."""
+    taken = procedure.verdict_keywords if procedure else ()
+    idle = {keyword: value for keyword, value in arguments.items() if keyword not in taken}
+    _refuse_idle("only a variables plan judges measurements", **idle)
+    return {keyword: read_amount(value, keyword) for keyword, value in arguments.items() if value is not None}
+
+
+def _readings(sample: SampleLike, heading: str | None) -> SampleColumn:
+    """Return one lot's readings, from a file, a data frame or a list."""
+    if isinstance(sample, str | PathLike):
+        return SampleColumn.of(read_sheet(Path(sample), [heading] if heading else []), heading)
+    if is_frame(sample):
+        return SampleColumn.of(frame_sheet(sample), heading)
+    if heading is not None:
+        raise InfluenceError("a column is named by its heading in a file", remedies=[LeaveOut("column")])
+    return SampleColumn.of_list(sample)
 
 
 def _is_model(given: object) -> bool:

@@ -26,8 +26,8 @@ from influence.inspection.operating_curves.design import Design
 from influence.inspection.operating_curves.process import Process
 from influence.inspection.operating_curves.risk_points import RiskPoints
 from influence.inspection.plans.procedure import Procedure
-from influence.inspection.procedures.microbial import MicrobialAssay, smallest_microbial_plan
-from influence.inspection.procedures.variables_design import smallest_variables_plan
+from influence.inspection.procedures.microbial import MicrobialAssay
+from influence.inspection.procedures.microbial_design import smallest_microbial_plan
 from influence.model.budget.limits import Limits, ProgressCallback
 from influence.model.errors import InfluenceError, listed, unknown
 from influence.model.remedies import LeaveOut, Use
@@ -133,6 +133,8 @@ def plan_design(
         if zero and alpha is not None and aql is None and process.sampling.specificity == 1:
             raise InfluenceError(_IDLE_ALPHA, remedies=[Use("aql"), LeaveOut("alpha")])
         if variables:
+            from influence.inspection.procedures.variables_design import smallest_variables_plan  # which imports scipy
+
             plan = smallest_variables_plan(risks, _is_known(sigma), two_sided, process.lot_size)
             result = _design_of(plan, process, model, risks, budget)
         else:

@@ -24,9 +24,8 @@ from influence.inspection.counts_problem import CountsProblem
 from influence.inspection.lots.lot import Lot
 from influence.inspection.operating_curves.process import HYPERGEOMETRIC, Process
 from influence.inspection.plans.plan import Plan
-from influence.inspection.plans.procedure import AnyPlan
+from influence.inspection.plans.procedure import AnyPlan, procedure_of
 from influence.inspection.plans.row_settings import row_settings
-from influence.inspection.procedures.scheme import Scheme
 from influence.inspection.procedures.z14_tables import REDUCED
 from influence.model.errors import InfluenceError, listed
 from influence.model.formula.parsing import names_in
@@ -81,13 +80,13 @@ def plan_groups(
         refuse_unused_sizes(lots, counts, Use("set", "NUMBER", name="lot_size", purpose="to give every lot one size"))
     for name, accuracy in (("sensitivity", test.sensitivity), ("specificity", test.specificity)):
         accuracy_in(lots, name, accuracy)
-    usual = _plan_in_use(problem.lot, against[0]) if against else None
+    usual = _plan_in_use(problem.lot, against[0], batch) if against else None
     terms = PlanningTerms(
         by=read_headings(options.by, lots),
         whole_record=options.whole_record,
         against=usual.name if usual else None,
-        has_reduced=isinstance(usual, Scheme) and REDUCED in usual.severities,
-        in_use=partial(_plan_in_use, plan=against[0]) if against else None,
+        has_reduced=usual is not None and REDUCED in procedure_of(usual).severities,
+        in_use=partial(_plan_in_use, plan=against[0], batch=batch) if against else None,
         batch=batch,
         lots_per_year=lots_per_year,
     )
@@ -105,15 +104,16 @@ def save_groups(result: "GroupPlans", export: PathName | None, plot: PathName | 
     save_report(result, report, f"Sampling plans: {model.title}" if model.title else "Sampling plans", inputs)
 
 
-def _plan_in_use(lot: Lot, plan: PlanLike) -> AnyPlan:
+def _plan_in_use(lot: Lot, plan: PlanLike, batch: int | None) -> AnyPlan:
     """Return the plan for this lot. A single sample that is larger than the lot takes all of it."""
     if plan in OPTIMISED:
-        return plan_for(lot, plan, None)
+        return plan_for(lot, plan, batch)
     found = read_plan(plan, Process(HYPERGEOMETRIC, lot.sampling), max(lot.most, 1))
-    size = lot.sampling.lot_size
+    procedure, size = procedure_of(found), lot.sampling.lot_size
+    procedure.require_priced()
     is_too_large = found.most_draws > size and not lot.sampling.replacement
-    if is_too_large and isinstance(found, Plan) and len(found.draws) == 1 and found.is_threshold:
-        return Plan.single(size, min(int(found.accept[0]), size), found.name)
+    if is_too_large and (c := procedure.acceptance_number) is not None:
+        return Plan.single(size, min(c, size), found.name)
     return plan_for(lot, found, None)
 
 

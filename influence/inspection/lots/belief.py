@@ -116,9 +116,7 @@ class LotBelief:
 
     @property
     def log_chance(self) -> np.ndarray:
-        """The logarithm of P(found
-        drawn).
-        """
+        """The logarithm of P(found | drawn)."""
         return self._tables.log_chance
 
     @property

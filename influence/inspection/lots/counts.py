@@ -1,4 +1,4 @@
-"""CountTables over the counts [drawn, found], made without a table over the lot as well.
+"""Tables over the counts [drawn, found], made without a table over the lot as well.
 
 Draws are exchangeable: a sample with one unit left out at random is a smaller sample. So the largest sample is
 summed over the lot once, and each smaller one follows from the next by `thinned`. Logarithms keep rare counts;

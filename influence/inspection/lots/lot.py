@@ -106,9 +106,7 @@ class Lot(LotBelief):
         return f"{rule} ({span} defective)" if good[-1] - good[0] < len(good) else rule
 
     def chance_among(self, lots: np.ndarray) -> np.ndarray:
-        """Return P(found, and the lot is one of these
-        drawn).
-        """
+        """Return P(found, and the lot is one of these | drawn)."""
         return np.exp(counts.log_table(self.sampling, log_of(np.where(lots, self.prior, 0)), self.most))
 
     @cached_property

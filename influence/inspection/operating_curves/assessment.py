@@ -1,5 +1,6 @@
 """How a plan treats lots of each quality: its operating characteristic, and the curves that follow from it."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -11,9 +12,7 @@ from numpy.typing import ArrayLike
 from influence.inspection.operating_curves.curves import Curves, PlanWalker
 from influence.inspection.operating_curves.levels import PASSES, PERCENTAGES, STEPS, quality_levels
 from influence.inspection.operating_curves.process import HYPERGEOMETRIC, POISSON, Process
-from influence.inspection.plans.plan import Plan
 from influence.inspection.plans.procedure import (
-    DISCONTINUATION,
     LEAST_ACCEPTANCE,
     AnyPlan,
     ExtraFigure,
@@ -145,6 +144,15 @@ class Assessment(Displayed):
         counts_defects = any(plan.counts_defects for plan in self.procedure.staged)
         return self.process.model == POISSON and (counts_defects or self.points.rate.max() > 1)
 
+    @property
+    def curve_names(self) -> tuple[str, ...]:
+        """The curves that it has to show, among "oc", "asn", "aoq" and "ati"."""
+        if self.procedure.is_about_concentration:
+            return ("oc",)
+        if not self.procedure.sorts_rejected_lots:
+            return ("oc", "asn")
+        return ("oc", "asn", "aoq", "ati") if self.process.lot_size else ("oc", "asn", "aoq")
+
     @cached_property
     def levels(self) -> dict[int, float | None]:
         whole_units = self.process.lot_size if self.process.model == HYPERGEOMETRIC else None
@@ -153,11 +161,6 @@ class Assessment(Displayed):
     @cached_property
     def extra_figures(self) -> list[ExtraFigure]:
         return self.procedure.extra_figures(self._walker(self.process), self.points.rate, self.lots_per_year)
-
-    @property
-    def depends_on_lots_per_year(self) -> bool:
-        """Whether a figure is about a year."""
-        return any(each.key == DISCONTINUATION for each in self.extra_figures)
 
     @property
     def least_acceptance(self) -> np.ndarray:
@@ -215,6 +218,14 @@ class Assessment(Displayed):
         return peak
 
     @property
+    def level_concentrations(self) -> dict[int, tuple[float, float]]:
+        """The geometric and the arithmetic mean at each of the `levels` that is met, if those are concentrations."""
+        if (sd := self.procedure.log_sd) is None:
+            return {}
+        shift = math.log(10) * sd**2 / 2
+        return {level: (10**mean, 10 ** (mean + shift)) for level, mean in self.levels.items() if mean is not None}
+
+    @property
     def missed_share(self) -> float:
         """The share of the defective units that sorting lets through."""
         return 1 - self.process.sampling.sensitivity
@@ -251,10 +262,9 @@ class Assessment(Displayed):
 
     def _own_json(self) -> JsonObject:
         limit, rate = self.aoql or (None, None)
-        rule = self.plan.to_dict()
         return {
-            **({} if isinstance(self.plan, Plan) else rule),
-            "plan": {"name": self.plan.name, **rule},
+            **procedure_of(self.plan).terms(),
+            "plan": {"name": self.plan.name, **self.plan.to_dict()},
             **self.process.to_dict(),
             "curtailed": self.curtail,
             "marginal": self.marginal,

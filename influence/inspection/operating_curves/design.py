@@ -141,13 +141,11 @@ class Design(Displayed):
 
     @property
     def c(self) -> int | None:
-        if isinstance(self.plan, Plan):
-            return None if self.wald else int(self.plan.accept[0])
-        return getattr(self.plan, "c", None)
+        return None if self.wald else self.assessment.procedure.acceptance_number
 
     @property
     def k(self) -> float | None:
-        return getattr(self.plan, "k", None)
+        return self.assessment.procedure.acceptability_constant
 
     @property
     def producer_risk(self) -> float | None:
@@ -198,9 +196,7 @@ class Design(Displayed):
 
     def to_dict(self) -> JsonObject:
         """Return the plan and its risks as JSON."""
-        rule: JsonObject = {"n": self.n, "c": self.c}
-        if not isinstance(self.plan, Plan):
-            rule = self.plan.to_dict()
+        rule = self.assessment.procedure.terms()
         if self.objective:
             rule["objective"], rule["percentile"] = self.objective
         if lines := self.wald:

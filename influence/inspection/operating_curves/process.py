@@ -10,6 +10,7 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import ArrayLike
 
+from influence.engine import log_of
 from influence.model.budget import costs
 from influence.model.distributions.lot_sampling import Rates, Sampling
 from influence.model.json_types import JsonObject
@@ -82,6 +83,20 @@ class Process:
         positive = float(self.positive_rate(rate))
         return _poisson(drawn * positive) if self.model == POISSON else _binomial(drawn, positive)
 
+    def lowest_counts(self, drawn: int, rates: np.ndarray, width: int) -> np.ndarray:
+        """Return P(found) as [rate, count], for the counts below `width` that independent draws can give.
+
+        Counts that run from 0 need only running sums of logarithms, and so a command need not wait for scipy.
+        """
+        positive = self.positive_rate(rates)[:, None]
+        counts = np.arange(width if self.model == POISSON else min(width, drawn + 1))
+        if self.model == POISSON:
+            ways, rest = drawn / counts[1:], -drawn * positive
+        else:
+            with np.errstate(divide="ignore"):
+                ways, rest = (drawn - counts[:-1]) / counts[1:], _log_power(np.log1p(-positive), drawn - counts)
+        return np.exp(np.append(0, log_of(ways).cumsum()) + _log_power(log_of(positive), counts) + rest)
+
     def seconds_for_found(self, drawn: int, rate: float) -> float:
         """Return about how long `found` takes, at rates up to this one."""
         share = min(rate, 0.5)
@@ -113,6 +128,11 @@ def found_in_lot(sampling: Sampling, drawn: int, defective: int) -> CountWindow:
     return _trimmed(shared.plus(_trimmed(CountWindow(0, rest))))
 
 
+def binomial_at_most(count: int, drawn: int, chances: np.ndarray) -> np.ndarray:
+    """Return the probability of no more than `count` positives in independent draws, for each chance of one."""
+    return np.minimum([_binomial(drawn, chance).at_most(count) for chance in chances.tolist()], 1)
+
+
 def _binomial(drawn: int, chance: float) -> CountWindow:
     if chance in (0, 1):
         return CountWindow(round(drawn * chance), np.ones(1))
@@ -130,6 +150,11 @@ def _hypergeometric(size: int, defective: int, drawn: int) -> CountWindow:
     variance = drawn * rate * (1 - rate) * (size - drawn) / max(size - 1, 1)
     counts = _likely(drawn * rate, variance, max(drawn - good, 0), min(drawn, defective))
     return _from_ratios(counts, (defective - counts) * (drawn - counts) / ((counts + 1) * (good - drawn + counts + 1)))
+
+
+def _log_power(logs: np.ndarray, powers: np.ndarray) -> np.ndarray:
+    """Return the logarithm of chances to these powers, where even 0 to the power of 0 is 1."""
+    return np.where(powers > 0, logs, 0) * powers
 
 
 def _half_width(variance: float) -> float:

@@ -12,7 +12,6 @@ from influence.inspection.lots.counts import thinned
 from influence.inspection.operating_curves.process import NEGLIGIBLE_CHANCE, POISSON, Process, found_in_lot
 from influence.inspection.plans.plan import ACCEPTS, GO_ON, Plan
 from influence.model.budget import costs
-from influence.model.distributions import discrete as distributions
 from influence.model.distributions.lot_sampling import Sampling
 
 _CELLS_AT_ONCE = 500_000
@@ -96,13 +95,10 @@ class IndependentWalk:
 
     def _totals(self, rates: np.ndarray) -> np.ndarray:
         plan, sampling = self.plan, self.process.sampling
-        positive, counts = self.process.positive_rate(rates)[:, None], np.arange(self.width)
 
         @cache
         def found(size: int) -> np.ndarray:
-            if self.process.model == POISSON:
-                return distributions.poisson(counts, size * positive)
-            return distributions.binomial(counts[: size + 1], size, positive)
+            return self.process.lowest_counts(size, rates, self.width)
 
         @cache
         def draws_within(size: int) -> np.ndarray:

@@ -45,17 +45,14 @@ class Judged(NamedTuple, Generic[PlanKind]):
         return self.figures.expected_utility
 
     def to_dict(self) -> JsonObject:
-        plan = self.plan
-        single: JsonObject = {}
-        if isinstance(plan, Plan) and len(plan.draws) == 1:
-            single = {"n": plan.most_draws, "c": int(plan.accept[0]) if plan.is_threshold else None}
+        procedure = procedure_of(self.plan)
         return {
             **self.figures.to_dict(),
             "regret": self.regret if np.isfinite(self.regret) else None,
-            **single,
-            "plan": None if isinstance(plan, Plan) and len(plan.draws) > _MOST_TYPED_STAGES else plan.text,
+            **procedure.terms(),
+            "plan": procedure.short_text(_MOST_TYPED_STAGES),
             "cut_short": self.cut_short,
-            **plan.to_dict(),
+            **procedure.to_dict(),
         }
 
 

@@ -39,8 +39,7 @@ def best_single(lot: Lot, size: int | None = None, name: str = "single") -> Plan
 def best_limited(lot: Lot, good: np.ndarray, bad: np.ndarray, alpha: float, beta: float) -> Plan | None:
     """Return the best (n, c) that rejects at most `alpha` of good lots and accepts at most `beta` of bad ones.
 
-    `good` and `bad` are P(found
-    drawn) for such lots.
+    `good` and `bad` are P(found | drawn) for such lots.
     """
 
     def up_to(table: np.ndarray) -> np.ndarray:

@@ -117,6 +117,11 @@ class Plan:
         return int(self.draws[-1])
 
     @property
+    def acceptance_number(self) -> int | None:
+        """The c of a plan that can be written n,c, and None for any other."""
+        return int(self.accept[0]) if len(self.draws) == 1 and self.is_threshold else None
+
+    @property
     def text(self) -> str | None:
         """The plan as it is typed, if it can be."""
         if self.is_adaptive or not self.is_threshold:

@@ -4,24 +4,28 @@ A staged `Plan` is the procedure of applying it to every lot. The other kinds ar
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 from attrs import frozen
 
+from influence.formats.records.measurements import SampleColumn
 from influence.inspection.lots.lot import Lot
 from influence.inspection.operating_curves.curves import Curves, PlanWalker
 from influence.inspection.operating_curves.process import POISSON, Process
 from influence.inspection.plans.plan import Plan
+from influence.inspection.plans.stage_rules import rule_sentence
+from influence.inspection.procedures.lot_verdict import LotVerdict
 from influence.model.errors import InfluenceError
 from influence.model.json_types import JsonObject
 from influence.model.remedies import Ask, LeaveOut, Use
 
 Mixture = list[tuple[float, Plan]]  # staged plans, each after the share of lots that meet it
-DISCONTINUATION = "discontinuation_probability"  # the extra figure that is about a year
 LEAST_ACCEPTANCE = "least_accept_probability"  # the extra figure of a plan whose OC is a band
-ROUND_RATES = np.outer(10.0 ** np.arange(-8, 0), [1.5, 2, 3, 4, 5, 6, 8, 10]).ravel()
+ROUND_RATES = np.outer(10.0 ** np.arange(-8, 0), [1.5, 2, 3, 4, 5, 6, 8, 10]).ravel()  # up to 100%
+_ROUND_DEFECTS_PER_UNIT = ROUND_RATES[ROUND_RATES <= 0.01] * 1e8  # from there up to a million
 
 
 class ExtraFigure(NamedTuple):
@@ -30,6 +34,28 @@ class ExtraFigure(NamedTuple):
     key: str
     title: str
     values: np.ndarray
+
+
+class Severity(NamedTuple):
+    """How lots are inspected in one state of a scheme.
+
+    `plan` gives the verdict. For the switching rules a lot has passed if `passing` accepts it, which may be stricter.
+    """
+
+    plan: Plan
+    passing: Plan
+    frequency: float = 1.0  # the share of lots that are inspected at all
+
+    @property
+    def numbers(self) -> tuple[int, int, int] | None:
+        """The sample size, the acceptance number and the rejection number, if there is one sample."""
+        if len(self.plan.draws) > 1:
+            return None
+        return self.plan.most_draws, int(self.passing.accept[0]), int(self.plan.reject[0])
+
+    def to_dict(self) -> JsonObject:
+        numbers = dict(zip(("n", "accept", "reject"), self.numbers or (None, None, None)))
+        return {**numbers, "plan": self.plan.name, "frequency": self.frequency}
 
 
 class PlanContext(NamedTuple):
@@ -51,7 +77,10 @@ class Procedure(ABC):
 
     name: str
     own_model: ClassVar[str | None] = None  # the distribution of what it measures, if it counts no positives
-    is_about_concentration: ClassVar[bool] = False  # and not about the share of units that are defective
+    severities: Mapping[str, Severity] = MappingProxyType({})  # between which it switches, by name
+    can_be_discontinued: ClassVar[bool] = False  # so that one of its extra figures is about a year
+    sorts_rejected_lots: ClassVar[bool] = True  # so that it has an AOQ
+    verdict_keywords: ClassVar[tuple[str, ...]] = ()  # the numbers that `verdict` takes beside the readings
 
     @property
     @abstractmethod
@@ -77,10 +106,56 @@ class Procedure(ABC):
     def text(self) -> str | None:
         return self.name
 
+    def short_text(self, most_stages: int) -> str | None:
+        """Return it as it is typed, or None if it cannot be, or would list more stages than these."""
+        return self.name
+
+    def rule_for(self, lot: Lot) -> str:
+        """Return the `rule`, with any disposals of this inspection in place of rejection."""
+        return self.rule
+
+    def terms(self) -> JsonObject:
+        """Return the numbers that define it, for the top level of a result's JSON."""
+        return self.to_dict()
+
+    @property
+    def acceptance_number(self) -> int | None:
+        """The c, if it takes one sample and accepts with up to so many positives."""
+        return None
+
+    @property
+    def acceptability_constant(self) -> float | None:
+        """The k, if it accepts when the mean is so many standard deviations inside a limit."""
+        return None
+
+    @property
+    def log_sd(self) -> float | None:
+        """If a lot's quality is its mean log10 concentration, the standard deviation around that."""
+        return None
+
+    @property
+    def is_about_concentration(self) -> bool:
+        """Whether a lot's quality is a concentration, and not the share of units that are defective."""
+        return self.log_sd is not None
+
     @property
     def staged(self) -> tuple[Plan, ...]:
         """The staged plans that `curves` has the walker follow."""
         return ()
+
+    @property
+    def bench_plan(self) -> Plan | None:
+        """The staged plan whose table and chart are its whole rule, if there is one."""
+        return None
+
+    @property
+    def judges_readings(self) -> bool:
+        """Whether it has a `verdict` on what was read from each unit."""
+        return False
+
+    def verdict(self, readings: SampleColumn, given: Mapping[str, float]) -> LotVerdict:
+        """Judge one lot by its readings. `given` has those of the `verdict_keywords` that have a value."""
+        raise NotImplementedError
 
     @property
     def notes(self) -> list[str]:
@@ -103,7 +178,7 @@ class Procedure(ABC):
 
     def round_qualities(self, process: Process) -> np.ndarray:
         """Return round qualities, ascending, among which its acceptance falls."""
-        return np.append(ROUND_RATES, ROUND_RATES[:48] * 1e8) if process.allows_many_defects else ROUND_RATES
+        return np.append(ROUND_RATES, _ROUND_DEFECTS_PER_UNIT) if process.allows_many_defects else ROUND_RATES
 
     def extra_figures(self, walker: PlanWalker, rates: np.ndarray, lots_per_year: int | None) -> list[ExtraFigure]:
         """Return what it has to show beside its curves."""
@@ -145,7 +220,24 @@ class EveryLot(Procedure):
 
     @property
     def rule(self) -> str:
-        return f"follow the plan {self.name}"
+        return rule_sentence(self.plan)
+
+    def rule_for(self, lot: Lot) -> str:
+        return rule_sentence(self.plan, lot)
+
+    def short_text(self, most_stages: int) -> str | None:
+        return self.plan.text if len(self.plan.draws) <= most_stages else None
+
+    def terms(self) -> JsonObject:
+        return {"n": self.most_draws, "c": self.acceptance_number} if len(self.plan.draws) == 1 else {}
+
+    @property
+    def acceptance_number(self) -> int | None:
+        return self.plan.acceptance_number
+
+    @property
+    def bench_plan(self) -> Plan:
+        return self.plan
 
     @property
     def most_draws(self) -> int:

@@ -6,7 +6,7 @@ reported positive only if it is tested alone, and that test is positive.
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -66,6 +66,21 @@ class NestedPools:
         """The units that are needed to start."""
         return max(self.sizes, default=1)
 
+    @property
+    def description(self) -> str:
+        """What is tested, in a few words."""
+        return ", split into ".join(f"pools of {size:,}" for size in self.sizes) or "each unit alone"
+
+    def steps(self) -> Iterator[str]:
+        """Yield the tests to make, in order."""
+        if not self.sizes:
+            yield "Test each unit alone."
+            return
+        yield f"Test pools of {self.sizes[0]:,} units, keeping some of each unit back."
+        for outer, inner in pairwise(self.sizes):
+            yield f"Split each positive pool into {outer // inner:,} pools of {inner:,}, and test those."
+        yield f"Test alone each unit of a positive pool of {self.sizes[-1]:,}."
+
     def outcome(self, assay: Assay) -> PoolOutcome:
         """Return its exact figures."""
         stages = (*self.sizes, 1)
@@ -104,6 +119,19 @@ class PoolArray:
     def units(self) -> int:
         """The units that are needed to start."""
         return math.prod(self.sizes)
+
+    @property
+    def description(self) -> str:
+        """What is tested, in a few words."""
+        return f"arrays of {self.sizes[0]:,} by {self.sizes[1]:,}"
+
+    def steps(self) -> Iterator[str]:
+        """Yield the tests to make, in order."""
+        rows, columns = self.sizes
+        yield f"Lay out {self.units:,} units in {rows:,} rows and {columns:,} columns, keeping some of each back."
+        yield "Test a pool of each row and a pool of each column."
+        yield "Test alone each unit where a positive row meets a positive column."
+        yield "If only rows or only columns are positive, test alone each unit in them."
 
     def outcome(self, assay: Assay) -> PoolOutcome:
         """Return its exact figures."""

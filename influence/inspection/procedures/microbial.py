@@ -4,19 +4,21 @@ Within a lot the log10 of the concentration is normal from unit to unit, with a 
 """
 
 import math
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from attrs import frozen
-from scipy.special import bdtr, ndtr, ndtri
 
+from influence.formats.records.measurements import ColonyCount, SampleColumn
 from influence.inspection.operating_curves.curves import Curves, PlanWalker
-from influence.inspection.operating_curves.design import first_passing
-from influence.inspection.operating_curves.process import Process
-from influence.inspection.operating_curves.risk_points import RiskPoints
-from influence.inspection.plans.plan import MOST_DRAWS, Plan
-from influence.inspection.plans.procedure import AnyPlan, Procedure
-from influence.model.errors import InfluenceError
+from influence.inspection.operating_curves.process import Process, binomial_at_most
+from influence.inspection.plans.adviser import KEEP_DRAWING
+from influence.inspection.plans.procedure import AnyPlan, Procedure, procedure_of
+from influence.inspection.procedures.lot_verdict import LotVerdict
+from influence.model.errors import Faults, InfluenceError, located
 from influence.model.json_types import JsonObject
 from influence.model.remedies import LeaveOut
 from influence.model.tolerance import TINY
@@ -25,7 +27,7 @@ LOGNORMAL = "lognormal"
 LARGEST_SD = 3.0
 _SCORES = np.arange(-14, 14, 0.04)  # the trapezoid rule on these is exact to rounding, up to LARGEST_SD
 _SCORE_WEIGHTS = np.exp(-(_SCORES**2) / 2) / np.exp(-(_SCORES**2) / 2).sum()
-_MOST_TRIED_C = 200
+CLASSES = WITHIN, ABOVE_M, ABOVE_UPPER = ("within m", "above m", "above M")
 
 
 class MicrobialAssay(NamedTuple):
@@ -41,7 +43,8 @@ class MicrobialAssay(NamedTuple):
 
     def share_above(self, means: np.ndarray, limit: float) -> np.ndarray:
         """Return the share of units whose concentration is above a limit."""
-        return ndtr((means - math.log10(limit)) / self.sd)
+        # The standard library serves for so few values, and scipy takes longer to import than all else here.
+        return np.vectorize(math.erfc)((math.log10(limit) - means) / (self.sd * math.sqrt(2))) / 2
 
     def share_positive(self, means: np.ndarray) -> np.ndarray:
         """Return the share of units above m or, for presence, with at least one cell: their count is Poisson."""
@@ -52,11 +55,7 @@ class MicrobialAssay(NamedTuple):
 
     def mean_for(self, objective: float, percentile: float) -> float:
         """Return the mean log concentration of the lot in which just `percentile` of the units meet an objective."""
-        return objective - float(ndtri(percentile)) * self.sd
-
-    def concentrations(self, mean_log: float) -> tuple[float, float]:
-        """Return the geometric and the arithmetic mean concentration of a lot."""
-        return 10**mean_log, 10 ** (mean_log + math.log(10) * self.sd**2 / 2)
+        return objective - NormalDist(0, self.sd).inv_cdf(percentile)
 
 
 @frozen(eq=False)
@@ -69,14 +68,14 @@ class MicrobialPlan(Procedure):
     assay: MicrobialAssay
 
     own_model = LOGNORMAL
-    is_about_concentration = True
+    sorts_rejected_lots = False
 
     @classmethod
     def of(cls, plan: AnyPlan, assay: MicrobialAssay) -> "MicrobialPlan":
         """Return a single plan as a microbiological one, and refuse any other."""
-        if not isinstance(plan, Plan) or plan.text is None or len(plan.draws) > 1 or plan.accept[0] < 0:
+        n, c = plan.most_draws, procedure_of(plan).acceptance_number
+        if c is None or c < 0:
             raise InfluenceError(f"a microbiological plan is one sample, written n,c as in 5,2, and not {plan.name}")
-        n, c = plan.most_draws, int(plan.accept[0])
         if not n or c > (n if assay.is_three_class else n - 1):
             raise InfluenceError(f"the plan {plan.name} can reject no lot; c must be below n")
         return cls(plan.name, n, c, assay)
@@ -90,6 +89,18 @@ class MicrobialPlan(Procedure):
     @property
     def most_draws(self) -> int:
         return self.n
+
+    @property
+    def acceptance_number(self) -> int:
+        return self.c
+
+    @property
+    def log_sd(self) -> float:
+        return self.assay.sd
+
+    @property
+    def judges_readings(self) -> bool:
+        return self.assay.grams is None
 
     @property
     def rule(self) -> str:
@@ -121,45 +132,92 @@ class MicrobialPlan(Procedure):
         """Return the chance of accepting lots with these mean log concentrations."""
         positive = process.sampling.positive_rate(self.assay.share_positive(means))
         if not self.assay.is_three_class:
-            return bdtr(self.c, self.n, positive)
+            return binomial_at_most(self.c, self.n, positive)
         unacceptable = self.assay.share_above(means, self.assay.limits[1])
         marginal = (positive - unacceptable) / np.maximum(1 - unacceptable, TINY)  # among the units within M
-        return (1 - unacceptable) ** self.n * bdtr(self.c, self.n, np.clip(marginal, 0, 1))
+        return (1 - unacceptable) ** self.n * binomial_at_most(self.c, self.n, np.clip(marginal, 0, 1))
 
     def curves(self, walker: PlanWalker, rates: np.ndarray) -> Curves:
         return Curves.of_one_sample(rates, self.acceptance(walker.process, rates), self.n)
+
+    def verdict(self, readings: SampleColumn, given: Mapping[str, float]) -> "MicrobialVerdict":
+        with located(str(readings.sheet.path)):
+            return MicrobialVerdict.of(self, readings.colony_counts(), readings.notes)
 
     def to_dict(self) -> JsonObject:
         return {"n": self.n, "c": self.c, "sd": self.assay.sd, "limits": self.assay.limits, "grams": self.assay.grams}
 
 
-def smallest_microbial_plan(assay: MicrobialAssay, process: Process, risks: RiskPoints, c: int | None) -> MicrobialPlan:
-    """Return the fewest units that keep the risks, whose qualities are mean log concentrations.
+@frozen(eq=False, repr=False)
+class MicrobialVerdict(LotVerdict):
+    """What a microbiological plan makes of a lot's counts. A count that equals a limit is within it.
 
-    Without `c`, it is the least that keeps the producer's risk, or 0 if there is no acceptable quality.
+    Attributes:
+        action: Accept, reject or, while counts are lacking and those in hand do not reject the lot, keep drawing.
+        draw_next: The counts that a verdict still needs.
+        counts: Each unit's count, with its `text` as the laboratory wrote it.
+        classes: For each unit, "within m", "above m" or "above M".
     """
-    if risks.aql is None:  # nothing then holds the producer's risk, so false alarms would shrink the sample
-        process = process.without_false_alarms()
 
-    def plan_of(n: int, c: int) -> MicrobialPlan:
-        return MicrobialPlan(f"{n},{c}", n, c, assay)
+    plan: MicrobialPlan
+    counts: Sequence[ColonyCount]
+    classes: Sequence[str]
+    notes: Sequence[str]
 
-    def accepted(n: int, c: int, mean: float | None) -> float:
-        return plan_of(n, c).acceptance(process, np.array([mean])).item()
-
-    def size_for(c: int) -> int:
-        return first_passing(lambda n: accepted(n, c, risks.rql) <= risks.beta, c + 1, MOST_DRAWS)
-
-    for number in range(_MOST_TRIED_C + 1) if c is None else [c]:
-        n = size_for(number)
-        if n > MOST_DRAWS:
+    @classmethod
+    def of(cls, plan: MicrobialPlan, counts: Sequence[ColonyCount], notes: Sequence[str]) -> "MicrobialVerdict":
+        """Put each count in its class, and refuse one that may lie on either side of a limit."""
+        if len(counts) > plan.n:
             raise InfluenceError(
-                f"no plan of up to {MOST_DRAWS:,} units rejects such lots often enough",
-                remedies=["test larger units, or lower the limit", "allow a larger risk"],
+                f"there are {len(counts):,} counts, and the plan tests {plan.n:,} units",
+                remedies=["give one lot's counts of one organism"],
             )
-        if c is not None or risks.aql is None or accepted(n, number, risks.aql) >= 1 - risks.alpha:
-            return plan_of(n, number)
-    raise InfluenceError(
-        f"no plan with a c of up to {_MOST_TRIED_C} meets both risk points",
-        remedies=["move the AQL and the RQL apart", "allow larger risks"],
-    )
+        limits, faults, classes = plan.assay.limits, Faults(), []
+        for count in counts:
+            exceeded = bisect_left(limits, count.lowest)
+            if exceeded != bisect_left(limits, count.highest):
+                faults.add(
+                    f"{count.text} may lie on either side of the limit {limits[exceeded]:,.10g}; "
+                    "have the unit counted at another dilution",
+                    count.line,
+                )
+            classes.append(CLASSES[exceeded])
+        verdict = cls(plan, counts, classes, notes)
+        if verdict.action != "reject":  # each count has its lowest class, so a rejection is beyond doubt
+            faults.raise_any()
+        return verdict
+
+    @property
+    def above_m(self) -> int:
+        """The units above m, whether or not they are above M too."""
+        return len(self.classes) - self.classes.count(WITHIN)
+
+    @property
+    def above_upper(self) -> int:
+        """The units above M."""
+        return self.classes.count(ABOVE_UPPER)
+
+    @property
+    def action(self) -> str:
+        if self.above_upper or self.above_m > self.plan.c:
+            return "reject"
+        return KEEP_DRAWING if len(self.counts) < self.plan.n else "accept"
+
+    @property
+    def draw_next(self) -> int:
+        return self.plan.n - len(self.counts) if self.action == KEEP_DRAWING else 0
+
+    def to_dict(self) -> JsonObject:
+        """Return the verdict as JSON."""
+        return {
+            "action": self.action,
+            "draw_next": self.draw_next,
+            "plan": self.plan.name,
+            "n": self.plan.n,
+            "c": self.plan.c,
+            "limits": self.plan.assay.limits,
+            "above_m": self.above_m,
+            "above_upper": self.above_upper,
+            "units": [{"count": count.text, "class": name} for count, name in zip(self.counts, self.classes)],
+            "notes": list(self.notes),
+        }

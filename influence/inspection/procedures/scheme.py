@@ -18,28 +18,6 @@ SKIPPED = Plan.single(0, 0, "skipped")
 BySeverity = Mapping[str, np.ndarray]
 
 
-class Severity(NamedTuple):
-    """How lots are inspected in one state of a scheme.
-
-    `plan` gives the verdict. For the switching rules a lot has passed if `passing` accepts it, which may be stricter.
-    """
-
-    plan: Plan
-    passing: Plan
-    frequency: float = 1.0  # the share of lots that are inspected at all
-
-    @property
-    def numbers(self) -> tuple[int, int, int] | None:
-        """The sample size, the acceptance number and the rejection number, if there is one sample."""
-        if len(self.plan.draws) > 1:
-            return None
-        return self.plan.most_draws, int(self.passing.accept[0]), int(self.plan.reject[0])
-
-    def to_dict(self) -> JsonObject:
-        numbers = dict(zip(("n", "accept", "reject"), self.numbers or (None, None, None)))
-        return {**numbers, "plan": self.plan.name, "frequency": self.frequency}
-
-
 class Standing(NamedTuple):
     """Where a scheme stands: its severity, the lots passed in a row there, and the rejections that still count."""
 
@@ -53,7 +31,6 @@ class Scheme(Procedure):
 
     title = "Scheme"
     depends_on_lot_size: ClassVar[bool] = False
-    severities: Mapping[str, Severity]
 
     @abstractmethod
     def after(self, standing: Standing, has_passed: bool) -> Standing:

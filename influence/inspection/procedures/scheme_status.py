@@ -10,7 +10,8 @@ from influence.formats.spreadsheets.lot_records import Records
 from influence.formats.spreadsheets.rows import Entry
 from influence.inspection.plans.adviser import KEEP_DRAWING
 from influence.inspection.plans.plan import ACCEPTS, GO_ON, REJECTS, Plan
-from influence.inspection.procedures.scheme import Scheme, Severity, Standing
+from influence.inspection.plans.procedure import Severity
+from influence.inspection.procedures.scheme import Scheme, Standing
 from influence.model.display import Displayed
 from influence.model.errors import Faults, InfluenceError, listed
 from influence.model.json_types import JsonObject

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from attrs import frozen
 
 from influence.formats.spreadsheets.lot_records import whole_number
-from influence.inspection.plans.procedure import PlanContext
-from influence.inspection.procedures.scheme import NORMAL, BySeverity, Scheme, Severity, Standing
+from influence.inspection.plans.procedure import PlanContext, Severity
+from influence.inspection.procedures.scheme import NORMAL, BySeverity, Scheme, Standing
 from influence.model.errors import InfluenceError
 from influence.model.json_types import JsonObject
 

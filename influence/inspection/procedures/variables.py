@@ -6,6 +6,7 @@ index of k would give: the "M method" of MIL-STD-414, with its unbiased estimate
 """
 
 import math
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -14,18 +15,22 @@ from numpy.polynomial.legendre import leggauss
 from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincinv, gammaln, ndtr, ndtri, xlogy
 
+from influence.formats.records.measurements import SampleColumn
 from influence.formats.spreadsheets.lot_records import whole_number
 from influence.inspection.operating_curves.curves import Curves, PlanWalker
 from influence.inspection.operating_curves.process import Process
+from influence.inspection.plans.adviser import KEEP_DRAWING
 from influence.inspection.plans.plan import MOST_DRAWS
 from influence.inspection.plans.procedure import LEAST_ACCEPTANCE, ExtraFigure, PlanContext, Procedure
+from influence.inspection.procedures.lot_verdict import LotVerdict
 from influence.model.errors import InfluenceError
 from influence.model.formula.numerals import read_number, show_number
 from influence.model.json_types import JsonObject
-from influence.model.remedies import LeaveOut
+from influence.model.remedies import LeaveOut, Use
 from influence.model.tolerance import TINY
 
 FORM = "write variables:N,K as in variables:43,1.587; add ,known for a known sigma, and ,two-sided for two limits"
+LOWER, UPPER = "lower", "upper"
 LARGEST_K = 8.0
 # With two limits: the parts of the defective units that may lie beyond the further one, if any do.
 _SPLITS = np.array([0.001, 0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5])
@@ -55,6 +60,8 @@ class VariablesPlan(Procedure):
 
     title = "Variables plan"
     own_model = "normal"
+    judges_readings = True
+    verdict_keywords = (LOWER, UPPER, "sd")
 
     @classmethod
     def of(cls, n: int, k: float, is_known: bool, is_two_sided: bool) -> "VariablesPlan":
@@ -66,6 +73,10 @@ class VariablesPlan(Procedure):
     @property
     def most_draws(self) -> int:
         return self.n
+
+    @property
+    def acceptability_constant(self) -> float:
+        return self.k
 
     @property
     def rule(self) -> str:
@@ -182,6 +193,15 @@ class VariablesPlan(Procedure):
             return []
         return [ExtraFigure(LEAST_ACCEPTANCE, "Accepted at least", self.acceptance(rates).min(0))]
 
+    def verdict(self, readings: SampleColumn, given: Mapping[str, float]) -> "MeasuredVerdict":
+        """Judge a lot by its measurements. Two limits make any plan two-sided."""
+        plan, limits = self, {side: given[side] for side in (LOWER, UPPER) if side in given}
+        if len(limits) == 2:
+            if self.n < (fewest := fewest_measurements(self.is_known, is_two_sided=True)):
+                raise InfluenceError(f"with two limits, such a plan needs at least {fewest} measurements")
+            plan = VariablesPlan.of(self.n, self.k, self.is_known, is_two_sided=True)
+        return MeasuredVerdict(plan, readings.measurements(), limits, given.get("sd"), readings.notes)
+
     def to_dict(self) -> JsonObject:
         return {
             "n": self.n,
@@ -190,6 +210,99 @@ class VariablesPlan(Procedure):
             "two_sided": self.is_two_sided,
             "most_outside": self.most_outside if self.is_two_sided else None,
         }
+
+
+@frozen(eq=False, repr=False)
+class MeasuredVerdict(LotVerdict):
+    """What a variables plan makes of a lot's measurements.
+
+    Attributes:
+        action: Accept, reject or, while measurements are lacking, keep drawing.
+        draw_next: The measurements that are lacking.
+        limits: The specification limits, under "lower" and "upper".
+        mean: The mean of the measurements.
+        sd: The known sigma, or else the sample's standard deviation.
+        indices: For each limit, the standard deviations by which the mean lies inside it.
+        outside: The measurements that are beyond a limit.
+    """
+
+    plan: VariablesPlan
+    measurements: np.ndarray
+    limits: Mapping[str, float]
+    sigma: float | None
+    notes: Sequence[str] = ()
+
+    def __attrs_post_init__(self) -> None:
+        plan, limits = self.plan, self.limits
+        if not limits or (plan.is_two_sided and len(limits) < 2):
+            missing = [Use(side, "LIMIT") for side in (LOWER, UPPER) if side not in limits]
+            raise InfluenceError(f"the plan {plan.name} lacks a specification limit", remedies=missing)
+        if limits.get(LOWER, -math.inf) >= limits.get(UPPER, math.inf):
+            raise InfluenceError("the lower limit must be below the upper one")
+        if plan.is_known and not (self.sigma or 0) > 0:
+            raise InfluenceError(f"the plan {plan.name} needs the known sigma, above 0", remedies=[Use("sd", "SIGMA")])
+        if not plan.is_known and self.sigma is not None:
+            raise InfluenceError(
+                f"the plan {plan.name} takes the standard deviation from the sample",
+                remedies=[LeaveOut("sd"), "design a plan for a known sigma"],
+            )
+        if self.draw_next < 0:
+            raise InfluenceError(
+                f"there are {len(self.measurements):,} measurements, and k holds only for the plan's {plan.n:,}",
+                remedies=["give one lot's sample, with no row for a mean or a total"],
+            )
+        if not self.draw_next and not plan.is_known and np.ptp(self.measurements) == 0:
+            raise InfluenceError("all the measurements are equal, so the gauge is too coarse for a variables plan")
+
+    @property
+    def draw_next(self) -> int:
+        return self.plan.n - len(self.measurements)
+
+    @property
+    def mean(self) -> float:
+        return float(self.measurements.mean())
+
+    @property
+    def sd(self) -> float:
+        return self.sigma or float(self.measurements.std(ddof=1))
+
+    @cached_property
+    def indices(self) -> dict[str, float]:
+        signs = {LOWER: 1, UPPER: -1}
+        return {side: signs[side] * (self.mean - limit) / self.sd for side, limit in self.limits.items()}
+
+    @property
+    def estimated_outside(self) -> float | None:
+        """With two limits, the estimated share of the lot that is beyond either."""
+        return float(self.plan.estimated_share([*self.indices.values()]).sum()) if self.plan.is_two_sided else None
+
+    @property
+    def outside(self) -> int:
+        values, limits = self.measurements, self.limits
+        return int(np.count_nonzero((values < limits.get(LOWER, -math.inf)) | (values > limits.get(UPPER, math.inf))))
+
+    @property
+    def action(self) -> str:
+        if self.draw_next:
+            return KEEP_DRAWING
+        return "accept" if self.plan.accepts([*self.indices.values()]) else "reject"
+
+    def to_dict(self) -> JsonObject:
+        """Return the verdict as JSON."""
+        content: JsonObject = {
+            "action": self.action,
+            "draw_next": self.draw_next,
+            "plan": self.plan.name,
+            **self.plan.to_dict(),
+            "measured": len(self.measurements),
+            "limits": dict(self.limits),
+            "outside": self.outside,
+            "notes": list(self.notes),
+        }
+        if self.draw_next:
+            return content
+        sample: JsonObject = {"mean": self.mean, "sd": self.sd, "indices": dict(self.indices)}
+        return {**content, **sample, "estimated_outside": self.estimated_outside}
 
 
 def read(arguments: list[str], context: PlanContext) -> VariablesPlan:

@@ -7,9 +7,9 @@ import numpy as np
 from attrs import evolve, frozen
 
 from influence.inspection.plans.plan import Plan
-from influence.inspection.plans.procedure import DISCONTINUATION, ExtraFigure, PlanContext
+from influence.inspection.plans.procedure import ExtraFigure, PlanContext, Severity
 from influence.inspection.procedures import z14_tables as tables
-from influence.inspection.procedures.scheme import BySeverity, Scheme, Severity, Standing
+from influence.inspection.procedures.scheme import BySeverity, Scheme, Standing
 from influence.inspection.procedures.z14_tables import NORMAL, REDUCED, TIGHTENED
 from influence.model.errors import InfluenceError, listed
 from influence.model.formula.numerals import read_number
@@ -35,6 +35,7 @@ class StandardScheme(Scheme):
     lot_size: int
 
     depends_on_lot_size = True
+    can_be_discontinued = True
 
     @property
     def code_letter(self) -> str:
@@ -150,7 +151,7 @@ class StandardScheme(Scheme):
         if lots_per_year is None:
             return shares
         chance = self.discontinuation(passing, lots_per_year)
-        return [*shares, ExtraFigure(DISCONTINUATION, "Discontinued in a year", chance)]
+        return [*shares, ExtraFigure("discontinuation_probability", "Discontinued in a year", chance)]
 
     def to_dict(self) -> JsonObject:
         return {"level": self.level, "aql": float(self.aql), "code_letter": self.code_letter, **super().to_dict()}

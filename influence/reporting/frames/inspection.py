@@ -18,7 +18,7 @@ from influence.inspection.plans.comparison import PlanComparison
 from influence.inspection.plans.deciding import Verdicts
 from influence.inspection.pooling.pool_comparison import PoolComparison
 from influence.inspection.prior_fitting.group_fits import GroupFits
-from influence.inspection.procedures.microbial_verdict import MicrobialVerdict
+from influence.inspection.procedures.microbial import MicrobialVerdict
 from influence.inspection.procedures.scheme_status import SchemeStatus
 from influence.model.errors import InfluenceError
 from influence.model.json_types import JsonObject

@@ -8,6 +8,7 @@ from pytest import approx
 
 import influence
 from influence.inspection.plans.notation import parse_plan
+from influence.inspection.plans.stage_rules import rule_sentence
 from influence.reporting.blocks import Table, sections
 from influence.reporting.views.inspection import plan_rules
 from tests.inspection.support import model_of, staged_inspection
@@ -100,7 +101,7 @@ def until_a_verdict(rules, drawn, found):
 def test_a_sentence_says_what_the_table_does(block):
     result = influence.plan_optimize(model_of(block))
     for plan in (result.single.plan, result.double.plan, result.sequential.plan):
-        sentence = plan_rules.rule_sentence(plan, result.lot)
+        sentence = rule_sentence(plan, result.lot)
         if not plan.most_draws or "at a time" in sentence or "in stages" in sentence:
             continue
         first, rules = read_table(plan_rules.bench_table(plan, result.lot))
@@ -141,9 +142,7 @@ def test_a_long_bench_table_has_every_row():
 
 def test_no_rule_promises_an_acceptance_that_cannot_come():
     result = influence.plan_optimize(model_of(ZERO_TOLERANCE))
-    assert plan_rules.rule_sentence(result.double.plan, result.lot).endswith(
-        "draw 88 more and then choose the disposal"
-    )
+    assert rule_sentence(result.double.plan, result.lot).endswith("draw 88 more and then choose the disposal")
     assert [row[1] for row in plan_rules.bench_table(result.double.plan, result.lot).rows] == ["0", "-"]
 
 
@@ -156,7 +155,7 @@ def test_no_rule_promises_an_acceptance_that_cannot_come():
     ],
 )
 def test_the_sentence_of_a_typed_plan(text, sentence):
-    assert plan_rules.rule_sentence(parse_plan(text)) == sentence
+    assert rule_sentence(parse_plan(text)) == sentence
 
 
 def test_json_and_the_chart_have_the_sizes_of_an_adaptive_plan():

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 from influence.inspection.operating_curves.assessment import Assessment
 from influence.inspection.operating_curves.process import HYPERGEOMETRIC
-from influence.inspection.procedures.microbial import MicrobialPlan
-from influence.inspection.procedures.z14 import StandardScheme
-from influence.reporting.blocks import Block, Column, Entry, Paragraph, Style, Table
+from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
 from influence.reporting.numbers import counted, percent
 from influence.reporting.views.inspection.plan_curves import (
     WITHOUT_FALSE_ALARMS,
@@ -43,7 +41,7 @@ def _figures(assessment: Assessment) -> Iterator[Block]:
     yield from procedure_blocks(procedure)
     yield Paragraph(process_text(assessment.process), "note")
     yield points_table(assessment)
-    if isinstance(procedure, StandardScheme) and assessment.lots_per_year is None:
+    if procedure.can_be_discontinued and assessment.lots_per_year is None:
         yield Paragraph("Give the lots per year for the chance of discontinuation within one.", "note")
     if assessment.false_alarms:
         yield Paragraph(f"False alarms alone reject {percent(assessment.false_alarms.clean_rejected)} of clean lots.")
@@ -68,15 +66,13 @@ def _levels(assessment: Assessment) -> Iterator[Block]:
         return
     columns = [Column("Lots accepted", "number"), Column(quality_title(assessment), "number")]
     rows: list[list[Entry]] = [[f"{level}%", quality_text(assessment, each)] for level, each in levels.items()]
-    plan = assessment.plan
-    if isinstance(plan, MicrobialPlan):
+    if means := assessment.level_concentrations:
         columns += [Column("Geometric mean", "number"), Column("Arithmetic mean", "number")]
-        for row, quality in zip(rows, levels.values()):
-            row += map(concentration_text, plan.assay.concentrations(quality))
-        if 5 in levels:
-            geometric, _ = plan.assay.concentrations(levels[5])
-            mean = concentration_text(geometric)
-            yield Paragraph(f"A lot is rejected 95% of the time at a geometric mean of {mean}.", "lead")
+        for row, level in zip(rows, levels):
+            row += map(concentration_text, means[level])
+        if 5 in means:
+            geometric = concentration_text(means[5][0])
+            yield Paragraph(f"A lot is rejected 95% of the time at a geometric mean of {geometric}.", "lead")
     note = ""
     if assessment.process.model == HYPERGEOMETRIC:
         note = "Each is the least number of defective units at which no more than that share of lots is accepted."
@@ -86,36 +82,29 @@ def _levels(assessment: Assessment) -> Iterator[Block]:
 def points_table(assessment: Assessment) -> Table:
     """Return the table of a plan's figures at each rate."""
     points = assessment.points
-    styles: list[tuple[str, Style]] = [
-        (quality_title(assessment), "number"),
-        ("Accepted", "bar"),
-        ("ASN, curtailed" if assessment.curtail else "ASN", "number"),
-        ("AOQ", "number"),
-        ("ATI", "number"),
+    columns: list[tuple[Column, list[Entry]]] = [
+        (Column(quality_title(assessment), "number"), [quality_text(assessment, each) for each in points.rate]),
+        (Column("Accepted", "bar"), points.accept_probability.tolist()),
     ]
-    columns: list[list[Entry]] = [
-        [quality_text(assessment, each) for each in values] if name in ("rate", "aoq") else values.tolist()
-        for name, values in points._asdict().items()
-        if values is not None
-    ]
-    notes = ["ASN: units drawn on average."]
+    notes = []
     if assessment.procedure.is_about_concentration:  # every lot has the same sample, and few think in logarithms
-        styles[2], notes = ("Geometric mean", "number"), []
-        columns[2] = [concentration_text(10**each) for each in points.rate]
+        columns.append((Column("Geometric mean", "number"), [concentration_text(10**each) for each in points.rate]))
+    else:
+        columns.append((Column("ASN, curtailed" if assessment.curtail else "ASN", "number"), points.asn.tolist()))
+        notes.append("ASN: units drawn on average.")
     if points.aoq is not None:
+        columns.append((Column("AOQ", "number"), [quality_text(assessment, each) for each in points.aoq]))
         outgoing = "defects per unit" if assessment.is_per_unit else "share defective"
         tested = "" if points.ati is None else ", and ATI the units tested"
         notes.append(f"If rejected lots are sorted, AOQ is the {outgoing} going out{tested}.")
-    styles = styles[: len(columns)]
-    for extra in assessment.extra_figures:
-        styles.append((extra.title, "probability"))
-        columns.append(extra.values.tolist())
-    if assessment.false_alarms:
-        styles.append(("Accepted without false alarms", "probability"))
-        columns.append(list(assessment.false_alarms.accept_probability.tolist()))
+    if points.ati is not None:
+        columns.append((Column("ATI", "number"), points.ati.tolist()))
+    columns += [(Column(each.title, "probability"), each.values.tolist()) for each in assessment.extra_figures]
+    if alarms := assessment.false_alarms:
+        columns.append((Column("Accepted without false alarms", "probability"), alarms.accept_probability.tolist()))
         notes.append(WITHOUT_FALSE_ALARMS)
-    if assessment.depends_on_lots_per_year:
-        notes.append(f"A year is {counted(assessment.lots_per_year or 0, 'lot')}, from a start on normal.")
+    if assessment.lots_per_year and assessment.procedure.can_be_discontinued:
+        notes.append(f"A year is {counted(assessment.lots_per_year, 'lot')}, from a start on normal.")
     if assessment.rates_were_rounded:
         notes.append("Rates are rounded to a whole number of units in the lot.")
-    return Table([Column(*each) for each in styles], list(zip(*columns)), note=" ".join(notes))
+    return Table.of_columns(columns, note=" ".join(notes))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from influence.inspection.operating_curves.design import Design
-from influence.inspection.plans.plan import Plan
 from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
 from influence.reporting.numbers import amount, percent
 from influence.reporting.views.inspection.plan_curves import (
@@ -45,8 +44,8 @@ def design(result: Design) -> Iterator[Block]:
     if result.clean_lots_rejected is not None:
         sentence = f"False alarms alone reject {percent(result.clean_lots_rejected)} of clean lots."
         yield Paragraph(sentence, "warning" if result.clean_lots_rejected > risks.alpha else "note")
-    if lines and isinstance(result.plan, Plan):
-        yield bench_table(result.plan)
+    if lines and (staged := result.assessment.procedure.bench_plan):
+        yield bench_table(staged)
         yield Paragraph(f"Other commands take this plan as {result.plan.name}", "note")
     yield from plan_charts(result.assessment, lines.horizon // 8 + 1 if lines else 1)
 

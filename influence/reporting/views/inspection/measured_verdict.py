@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from influence.inspection.procedures.measured_verdict import MeasuredVerdict
+from influence.inspection.procedures.variables import MeasuredVerdict
 from influence.reporting.blocks import Block, Column, Paragraph, Table
 from influence.reporting.numbers import amount, counted
 from influence.reporting.views.inspection.plan_curves import rate_text

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from influence.inspection.procedures.microbial_verdict import MicrobialVerdict
+from influence.inspection.procedures.microbial import MicrobialVerdict
 from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
 from influence.reporting.numbers import counted
 from influence.reporting.views.inspection.procedures import action_text, headline

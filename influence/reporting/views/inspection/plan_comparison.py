@@ -7,8 +7,8 @@ import numpy as np
 
 from influence.inspection.plans.comparison import Judged, PlanComparison
 from influence.inspection.plans.figures import Figures
-from influence.inspection.plans.plan import Plan
-from influence.inspection.plans.procedure import AnyPlan
+from influence.inspection.plans.procedure import procedure_of
+from influence.inspection.plans.stage_rules import rule_sentence
 from influence.model.errors import listed
 from influence.reporting.blocks import Block, Column, Entry, Figure, Paragraph, Table
 from influence.reporting.figures.charts import BLUE, GREEN, GREY, ORANGE, chart
@@ -18,8 +18,7 @@ from influence.reporting.views.common.scenario import opening
 from influence.reporting.views.common.worth import Scale
 from influence.reporting.views.inspection import plan_rules
 from influence.reporting.views.inspection.plan_curves import curve_charts, rate_text
-from influence.reporting.views.inspection.plan_rules import rule_sentence
-from influence.reporting.views.inspection.procedures import plan_sentence, scheme_on_lots
+from influence.reporting.views.inspection.procedures import scheme_on_lots
 from influence.reporting.views.registry import view
 
 if TYPE_CHECKING:
@@ -133,17 +132,13 @@ def compared(result: PlanComparison) -> Iterator[Block]:
     note = f"A lot is good when {lot.conforming_rule}; {percent(lot.conforming_probability)} of lots are."
     yield Table(columns, rows, "Plans compared", f"{note} Regret is the loss per lot beside the best plan.")
     yield from _yearly_table(result)
-    rules = [[name, plan_sentence(each.plan, lot), _typed(each.plan)] for name, each in named.items()]
+    procedures = {name: procedure_of(each.plan) for name, each in named.items()}
+    rules = [[name, each.rule_for(lot), each.short_text(most_stages=2)] for name, each in procedures.items()]
     yield Table([Column("Plan"), Column("Rule"), Column("As typed")], rules)
     for each in result.against:
         yield from scheme_on_lots(each.plan, lot, result.lots_per_year)
     yield from (Paragraph(text, "note") for text in _remarks(result))
     yield from (Paragraph(text, "warning") for text in _cautions(result))
-
-
-def _typed(plan: AnyPlan) -> str | None:
-    """Return a plan as it is typed, unless that would be long."""
-    return "" if isinstance(plan, Plan) and len(plan.draws) > 2 else plan.text
 
 
 def _remarks(result: PlanComparison) -> Iterator[str]:

@@ -8,7 +8,6 @@ import numpy as np
 
 from influence.inspection.operating_curves.assessment import Assessment, Curves, curves_side_by_side
 from influence.inspection.operating_curves.process import MODELS, Process
-from influence.inspection.plans.plan import Plan
 from influence.model.formula.numerals import significant
 from influence.reporting.blocks import Figure
 from influence.reporting.figures.axes import legend
@@ -59,10 +58,9 @@ def quality_title(assessment: Assessment) -> str:
 
 def plan_charts(assessment: Assessment, most_stages: int = CHART_STAGES) -> Iterator[Figure]:
     """Yield the curves of an assessment's plans and, for one staged plan, its rule up to `most_stages`."""
-    plan = assessment.plan
+    plan = assessment.procedure.bench_plan
     yield from curve_charts({each.plan.name: each for each in assessment.plans}, tuple(CHARTS))
-    is_one_rule = assessment.marginal is None and not assessment.others
-    if is_one_rule and isinstance(plan, Plan) and plan.most_draws and not plan.counts_defects:
+    if plan and not assessment.others and plan.most_draws and not plan.counts_defects:
         yield rule_chart(plan, most_stages)
 
 
@@ -84,15 +82,8 @@ def curve_charts(plans: Mapping[str, Assessment], names: tuple[str, ...] = ("oc"
     def curves() -> dict[str, Curves]:
         return dict(zip(plans, curves_side_by_side(list(plans.values()))))
 
-    lacking = set()
-    if first.procedure.is_about_concentration:
-        lacking = {"asn", "aoq", "ati"}
-    elif first.marginal is not None:
-        lacking = {"aoq", "ati"}
-    elif not first.process.lot_size:
-        lacking = {"ati"}
     for name in names:
-        if name not in lacking:
+        if name in first.curve_names:
             field, title, axis = CHARTS[name]
             alt = f"{axis}, against the quality of a lot, for: {'; '.join(plans)}."
             yield chart(f"plan-{name}", title, alt, _drawing(curves, field, axis, first))

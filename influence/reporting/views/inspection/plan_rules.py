@@ -5,53 +5,13 @@ from functools import partial
 from itertools import groupby
 
 from influence.inspection.lots.lot import Lot
-from influence.inspection.plans.plan import Arrival, Plan, Span
-from influence.inspection.plans.stage_rules import second_acceptances, stage_rule
+from influence.inspection.plans.plan import Arrival, Plan
+from influence.inspection.plans.stage_rules import rule_sentence, span_text, stage_rule
 from influence.reporting.blocks import Block, Column, Entry, Figure, Paragraph, Table
 from influence.reporting.figures.charts import chart
 from influence.reporting.views.inspection.plan_regions import draw_rule
 
 CHART_STAGES = 2000
-
-
-def span_text(spans: list[Span], last: int = -1) -> str:
-    """Return ranges of counts in words. One that runs up to `last` is open."""
-    phrases = []
-    for low, high in spans:
-        if high == last:
-            phrases.append(f"{low:,} or more")
-        elif low == high:
-            phrases.append(f"{low:,}")
-        else:
-            phrases.append(f"{low:,} to {high:,}")
-    return ", or ".join(phrases)
-
-
-def rule_sentence(plan: Plan, lot: Lot | None = None) -> str:
-    """Return what to do, as the end of a sentence. A lot that is neither accepted nor drawn on is rejected."""
-    if not plan.most_draws:
-        disposal = lot.verdicts[lot.best_disposal(0, 0)] if lot else "reject"
-        return f"{'accept' if plan.spans(0)['accept_at'] else disposal} every lot untested"
-    first, rules = int(plan.draws[0]), plan.spans(0)
-    accepts, again = span_text(rules["accept_at"]), span_text(rules["go_on_at"])
-    if not again:
-        return f"draw {first:,}, and " + (f"accept with {accepts} found" if accepts else "never accept")
-    start = f"draw {first:,} and accept with {accepts} found" if accepts else f"draw {first:,}"
-    if plan.is_adaptive:
-        return f"{start}; with {again} found, draw on as the count calls for, up to {plan.most_draws:,} in all"
-    if len(plan.draws) == 2:
-        return f"{start}; with {again} found, draw {plan.most_draws - first:,} more {_second_verdict(plan, lot)}"
-    step = "in stages"
-    if plan.is_evenly_spaced:
-        step = "one at a time" if first == 1 else f"{first:,} at a time"
-    return f"draw {step}, up to {plan.most_draws:,}, until the count settles it"
-
-
-def _second_verdict(plan: Plan, lot: Lot | None) -> str:
-    """Return how a double plan ends, on the counts that its second sample can give."""
-    if accepts := second_acceptances(plan):
-        return f"and accept with {span_text(accepts)} in all"
-    return "and then choose the disposal" if lot and len(lot.verdicts) > 2 else "and then reject"
 
 
 def bench_table(plan: Plan, lot: Lot | None = None, title: str = "At the bench") -> Table:

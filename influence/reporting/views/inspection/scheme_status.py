@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from influence.inspection.plans.stage_rules import rule_sentence
 from influence.inspection.procedures.scheme_status import LotSeries, SchemeStatus
 from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
 from influence.reporting.numbers import counted, percent
-from influence.reporting.views.inspection.plan_rules import rule_sentence
 from influence.reporting.views.inspection.procedures import action_text, headline, severities_table
 from influence.reporting.views.registry import view
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from influence.inspection.plans.adviser import KEEP_DRAWING
 from influence.inspection.plans.deciding import Verdicts
+from influence.inspection.plans.stage_rules import span_text
 from influence.reporting.blocks import Block, Column, Paragraph, Style, Table
 from influence.reporting.numbers import amount, counted, in_unit, percent
 from influence.reporting.views.common.scenario import opening
 from influence.reporting.views.inspection.plan_curves import rate_text
-from influence.reporting.views.inspection.plan_rules import span_text
 from influence.reporting.views.registry import view
 
 MOST_LOTS = 200

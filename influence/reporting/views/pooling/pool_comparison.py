@@ -1,10 +1,8 @@
 """Pooling designs side by side, with the steps of the best."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from influence.inspection.pooling.designs import PoolArray, PoolDesign
 from influence.inspection.pooling.pool_comparison import KINDS, PoolComparison, PoolFigures
 from influence.reporting.blocks import Block, Column, Entry, Figure, Heading, Paragraph, Table
 from influence.reporting.figures.charts import BLUE, DASHES, GREEN, GREY, ORANGE, chart
@@ -25,7 +23,7 @@ def pool_comparison(result: PoolComparison) -> Iterator[Block]:
     yield from _tables(result)
     yield _chart(result)
     yield Heading("At the bench")
-    steps = _steps(result.best.design)
+    steps = [*result.best.design.steps(), "Report a unit as positive only if its own test is positive."]
     yield from (Paragraph(f"Step {number}: {step}") for number, step in enumerate(steps, 1))
     yield Heading("What this rests on")
     yield _inputs(result)
@@ -37,15 +35,6 @@ def pool_comparison(result: PoolComparison) -> Iterator[Block]:
     )
 
 
-def _described(design: PoolDesign) -> str:
-    """Return a design in a few words."""
-    if isinstance(design, PoolArray):
-        return f"arrays of {design.sizes[0]:,} by {design.sizes[1]:,}"
-    if not design.sizes:
-        return "each unit alone"
-    return ", split into ".join(f"pools of {size:,}" for size in design.sizes)
-
-
 def _currency(result: PoolComparison) -> str:
     return result.costs.currency if result.costs else ""
 
@@ -53,14 +42,14 @@ def _currency(result: PoolComparison) -> str:
 def _recommendation(result: PoolComparison) -> Iterator[Paragraph]:
     best, alone = result.best, result.alone
     least = "the lowest cost" if result.costs else "the fewest tests per positive found"
-    yield Paragraph(f"Test {_described(best.design)}. Of the best of each kind, it has {least}.", "lead")
+    yield Paragraph(f"Test {best.design.description}. Of the best of each kind, it has {least}.", "lead")
     finds = f"It takes {rounded(best.tests_per_unit)} tests a unit, and finds {percent(best.sensitivity)} of positives"
     if percent(best.sensitivity) != percent(alone.sensitivity):
         finds += f", where testing each unit alone finds {percent(alone.sensitivity)}"
     yield Paragraph(f"{finds}.")
     measure = _currency(result) if result.costs else "tests"
     for present in result.against or [alone]:
-        name, saving = _described(present.design), result.saving(present)
+        name, saving = present.design.description, result.saving(present)
         if present.design == best.design:
             if result.against:
                 yield Paragraph("That is your present design, so keep it.")
@@ -109,24 +98,6 @@ def _tables(result: PoolComparison) -> Iterator[Block]:
         if result.costs:
             columns.append((Column(cost, "number"), [result.per_year(each.cost or 0) for each in figures]))
         yield Table.of_columns(columns, f"In a year of {result.units_per_year:,} units")
-
-
-def _steps(design: PoolDesign) -> Iterator[str]:
-    """Yield what to do, in order."""
-    if isinstance(design, PoolArray):
-        rows, columns = design.sizes
-        yield f"Lay out {design.units:,} units in {rows:,} rows and {columns:,} columns, keeping some of each back."
-        yield "Test a pool of each row and a pool of each column."
-        yield "Test alone each unit where a positive row meets a positive column."
-        yield "If only rows or only columns are positive, test alone each unit in them."
-    elif design.sizes:
-        yield f"Test pools of {design.sizes[0]:,} units, keeping some of each unit back."
-        for outer, inner in pairwise(design.sizes):
-            yield f"Split each positive pool into {outer // inner:,} pools of {inner:,}, and test those."
-        yield f"Test alone each unit of a positive pool of {design.sizes[-1]:,}."
-    else:
-        yield "Test each unit alone."
-    yield "Report a unit as positive only if its own test is positive."
 
 
 def _inputs(result: PoolComparison) -> Table:
@@ -188,5 +159,5 @@ def _chart(result: PoolComparison) -> Figure:
         axes.minorticks_off()
         axes.figure.legend(loc="outside upper center", ncols=2)
 
-    alt = f"{label} against the size of the pool. The best choice is {_described(result.best.design)}."
+    alt = f"{label} against the size of the pool. The best choice is {result.best.design.description}."
     return chart("plan-pool", "Each size of pool", alt, draw)

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from influence.inspection.plans.stage_rules import span_text
 from influence.inspection.prior_fitting.drift import ProcessChange
 from influence.inspection.prior_fitting.fit import Fit
 from influence.inspection.prior_fitting.shapes import FittedPrior
@@ -11,7 +12,6 @@ from influence.reporting.blocks import Block, Column, Entry, Figure, Paragraph, 
 from influence.reporting.figures.charts import BLUE, GREEN, GREY, ORANGE, chart
 from influence.reporting.numbers import counted
 from influence.reporting.views.inspection.plan_curves import rate_text
-from influence.reporting.views.inspection.plan_rules import span_text
 from influence.reporting.views.registry import view
 
 if TYPE_CHECKING:

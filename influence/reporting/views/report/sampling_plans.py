@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from influence.analysis.report.left_out import content_or_reason
 from influence.analysis.report.plan_contents import PlanContents
 from influence.inspection.plans.comparison import PlanComparison
-from influence.inspection.plans.plan import Plan
+from influence.inspection.plans.procedure import procedure_of
 from influence.reporting.blocks import Block, Paragraph
 from influence.reporting.figures.diagrams import page_diagram, page_outline
 from influence.reporting.numbers import rounded, rounded_count, rounded_percent
@@ -13,9 +13,9 @@ from influence.reporting.views.analysis import held_tornado, held_uncertainty, r
 from influence.reporting.views.common.phrases import series
 from influence.reporting.views.common.plan_change import change_text, per_lot_and_year
 from influence.reporting.views.common.worth import Scale
-from influence.reporting.views.inspection import plan_comparison, plan_rules
+from influence.reporting.views.inspection import plan_comparison
 from influence.reporting.views.inspection.plan_curves import curve_charts
-from influence.reporting.views.inspection.procedures import plan_sentence, procedure_blocks
+from influence.reporting.views.inspection.procedures import bench_blocks, plan_sentence
 from influence.reporting.views.report.builder import ReportDraft
 from influence.reporting.views.report.decision import average_paragraph, cost_table
 
@@ -27,7 +27,8 @@ def recommendation_section(draft: ReportDraft[PlanContents]) -> Iterator[Block]:
     rule = plan_sentence(contents.course.plan, contents.course.lot)
     lines = [f"{contents.course.name}: {rule}.", f"It {_worth(contents, figures.expected_utility)}."]
     disposals = contents.course.lot.verdicts[1:]
-    if len(disposals) > 1 and isinstance(contents.course.plan, Plan) and contents.course.plan.most_draws:
+    staged = procedure_of(contents.course.plan).bench_plan
+    if len(disposals) > 1 and staged and staged.most_draws:
         lines.insert(1, f"For a lot that is not accepted, the bench table chooses {series(disposals, 'or')}.")
     yield Paragraph("\n".join(lines), "lead")
     profiles = content_or_reason(lambda: contents.risk)
@@ -132,8 +133,4 @@ def bench_section(draft: ReportDraft[PlanContents]) -> Iterator[Block]:
     if not plan.most_draws:
         return
     yield Paragraph(draft.title, "note")
-    if isinstance(plan, Plan):
-        yield from plan_rules.bench(plan, lot.widened(plan.most_draws))
-        yield plan_rules.rule_chart(plan)
-    else:
-        yield from procedure_blocks(plan)
+    yield from bench_blocks(plan, lot)
