@@ -1,9 +1,10 @@
 """What a solving method has to provide."""
 
-from typing import ClassVar, NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple
 
 from influence.engine.objective import Objective
-from influence.engine.outcome import Outcome
+from influence.engine.outcome import BatchOutcome, Outcome
 from influence.engine.planning.requisite import Requisite
 from influence.model.budget.limits import Limits
 from influence.model.network import Network
@@ -32,17 +33,29 @@ class CostEstimate(NamedTuple):
     is_floor: bool = False
 
 
-class Method(Protocol):
-    """One way to solve one task. A method's class is called with the task, and is listed in `solver`."""
+class Method(ABC):
+    """One way to solve one task. It is listed in `solver`."""
 
-    # An anytime method may use all the time that it is given, and end with a bound. It takes no batch.
+    # An anytime method may use all the time that it is given, and end with a bound. Any other provides `solve_batch`.
     is_anytime: ClassVar[bool]
+    # Whether a task that it refuses can be given to `engine.bounds`, which knows only ordinary decisions.
+    falls_back_on_bounds: ClassVar[bool] = True
 
+    def __init__(self, task: Task) -> None:
+        self.task = task
+
+    @abstractmethod
     def applies(self) -> bool:
         """Return whether it is the way to solve this task, given that no method before it in the list is."""
 
+    @abstractmethod
     def estimate(self) -> CostEstimate:
         """Return what `solve` will take, or raise the `LimitError` with which it would refuse at once."""
 
+    @abstractmethod
     def solve(self) -> Outcome:
         """Return the best strategy that it finds within the limits."""
+
+    def solve_batch(self) -> BatchOutcome:
+        """Return the optimum of each member of the task's batch."""
+        raise NotImplementedError

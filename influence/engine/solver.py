@@ -1,6 +1,6 @@
 """The list of solving methods, and the choice among them."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
 from influence.engine.elimination.method import Elimination
 from influence.engine.horizons.induction import BackwardInduction
@@ -14,48 +14,46 @@ from influence.model.budget.clock import Deadline
 from influence.model.budget.limits import Limits, result_or_refusal
 from influence.model.network import Network
 
-# The first that applies is used, and the last one always applies.
-METHODS: list[Callable[[Task], Method]] = [LimitedMemorySearch, BackwardInduction, ValueVectors, Elimination]
+
+def _methods(network: Network) -> Iterator[type[Method]]:
+    """Yield the methods in order of preference. The last for work-ups, and the last of all, always apply."""
+    if network.workups:
+        from influence.engine.workups.limited_memory import WorkupEnumeration
+        from influence.engine.workups.method import WorkupBounds, WorkupInduction
+
+        yield from (WorkupEnumeration, WorkupInduction, WorkupBounds)
+    yield from (LimitedMemorySearch, BackwardInduction, ValueVectors, Elimination)
 
 
 def choose_method(network: Network, limits: Limits, objective: Objective = EXPECTED_UTILITY) -> Method:
-    """Return the method for this network, ready to estimate its cost or to solve it."""
+    """Return the first method that applies to this network, ready to estimate its cost or to solve it."""
     task = _task(network, limits, objective)
-    for make_method in _workup_methods() if network.has_workups else METHODS:
-        method = make_method(task)
+    for kind in _methods(network):
+        method = kind(task)
         if method.applies():
             break
     return method
 
 
-def _workup_methods() -> list[Callable[[Task], Method]]:
-    """Return what takes the place of `METHODS` where a decision may do tests. Other models need not import them."""
-    from influence.engine.workups.limited_memory import WorkupEnumeration
-    from influence.engine.workups.method import WorkupBounds, WorkupInduction
-
-    return [WorkupEnumeration, WorkupInduction, WorkupBounds]
-
-
 def optimise(network: Network, limits: Limits, objective: Objective = EXPECTED_UTILITY) -> Outcome:
     """Return the best strategy for a network that is no batch. What is refused gets bounds, if the limits allow."""
     deadline = Deadline(limits.seconds)
-    outcome = result_or_refusal(choose_method(network, limits, objective).solve)
+    method = choose_method(network, limits, objective)
+    outcome = result_or_refusal(method.solve)
     if isinstance(outcome, Outcome):
         return outcome
-    if not limits.may_estimate or network.has_workups:
+    if not (limits.may_estimate and method.falls_back_on_bounds):
         raise outcome
     from influence.engine.bounds.search import solve_with_bounds
 
+    del method  # to free what it has built
     return solve_with_bounds(network, limits, objective, deadline)
 
 
 def optimise_batch(network: Network, limits: Limits, objective: Objective = EXPECTED_UTILITY) -> BatchOutcome:
     """Return the best strategy for each member of a batch whose members would each be solved exactly."""
-    if network.has_workups:
-        from influence.engine.workups.method import WorkupInduction
-
-        return WorkupInduction(_task(network, limits, objective)).solve_batch()
-    return Elimination(_task(network, limits, objective)).solve_batch()
+    exact = next(kind for kind in _methods(network) if not kind.is_anytime)
+    return exact(_task(network, limits, objective)).solve_batch()
 
 
 def _task(network: Network, limits: Limits, objective: Objective) -> Task:

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from influence.model.graph import topological_order
 from influence.model.nodes import CHANCE, DECISION, UTILITY
-from influence.model.workups.workup import Workup
+from influence.model.workups.workup import AvailableTest, Workup
 
 # A batch is a variable that every decision knows and that is never eliminated. Evidence is a variable with
 # one state whose table is a likelihood.
@@ -40,6 +40,11 @@ class Variable(NamedTuple):
     table: TableSource | None = None
     forbids: bool = False  # its table may hold minus infinity
     workup: Workup | None = None  # the tests that a decision may do, which are not among its parents
+
+    @property
+    def tests(self) -> tuple[AvailableTest, ...]:
+        """Those of its work-up, if it has one."""
+        return self.workup.tests if self.workup else ()
 
     def at_random(self) -> "Variable":
         """Return it as a chance variable with no parents that favours no state."""
@@ -97,14 +102,9 @@ class Network:
         return self.variables[0].kind == BATCH
 
     @property
-    def workups(self) -> list[Variable]:
-        """The open decisions that have a work-up."""
-        return [self.variables[position] for position in self.decisions if self.variables[position].workup]
-
-    @property
-    def has_workups(self) -> bool:
-        """Whether it has such decisions. A method that is blind to them would solve it as if no test could be done."""
-        return bool(self.workups)
+    def workups(self) -> dict[str, Workup]:
+        """The work-up of each open decision that has one."""
+        return {each.name: each.workup for each in map(self.variables.__getitem__, self.decisions) if each.workup}
 
     def table(self, position: int) -> np.ndarray:
         """Return a variable's table, with the axes of its family."""

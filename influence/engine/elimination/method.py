@@ -8,7 +8,7 @@ import numpy as np
 from influence.engine.algebra.linear import Linear, Pair
 from influence.engine.algebra.logarithmic import Triple
 from influence.engine.elimination.executor import Run, effort_for, execute, execute_carefully
-from influence.engine.method import CostEstimate, Task
+from influence.engine.method import CostEstimate, Method, Task
 from influence.engine.objective import EXPECTED_UTILITY
 from influence.engine.outcome import BatchOutcome, Outcome
 from influence.engine.planning.cost import plan_cost
@@ -23,13 +23,13 @@ from influence.model.strategy import FIRST_OPTION, Policy, Strategy
 TIE_SECONDS = 10.0  # the most that is spent on telling ties from near misses
 
 
-class Elimination:
+class Elimination(Method):
     """The exact `Method` for perfect recall, and the only one that takes a batch."""
 
     is_anytime: ClassVar[bool] = False
 
     def __init__(self, task: Task) -> None:
-        self.task = task
+        super().__init__(task)
         self._plan: EliminationPlan | None = None
 
     def applies(self) -> bool:

@@ -5,14 +5,14 @@ from typing import ClassVar
 from influence.engine.endless.cycle import Cycle
 from influence.engine.endless.search import solve_endless
 from influence.engine.horizons.transitions import require_room_for
-from influence.engine.method import CostEstimate
+from influence.engine.method import CostEstimate, Method
 from influence.engine.outcome import Outcome
 from influence.engine.value_vectors.stages import widest_names
 from influence.model.budget import costs
 from influence.model.budget.limits import Limits
 
 
-class StationaryPolicyIteration:
+class StationaryPolicyIteration(Method):
     """Finds the rule that serves in every period of a cycle."""
 
     is_anytime: ClassVar[bool] = True

@@ -14,7 +14,7 @@ from influence.engine.horizons.transitions import (
     Transition,
     require_room_for,
 )
-from influence.engine.method import CostEstimate, Task
+from influence.engine.method import CostEstimate, Method
 from influence.engine.outcome import Outcome
 from influence.engine.ties import first_best
 from influence.engine.value_vectors.stages import Stage, cut_into_stages, widest_names
@@ -30,13 +30,10 @@ FEW_TABLE_CELLS = 1e7  # elimination is quick with fewer, and takes a batch
 WIDEST_CUT = 1e9
 
 
-class BackwardInduction:
+class BackwardInduction(Method):
     """The `Method` for many decisions with large tables, where nothing stays hidden from one to the next."""
 
     is_anytime: ClassVar[bool] = True  # it is exact, but takes no batch
-
-    def __init__(self, task: Task) -> None:
-        self.task = task
 
     @cached_property
     def _stages(self) -> list[Stage]:

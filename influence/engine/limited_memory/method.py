@@ -5,18 +5,15 @@ from typing import ClassVar
 from influence.engine.elimination.method import evaluation_cost
 from influence.engine.limited_memory.cost import branching_seconds
 from influence.engine.limited_memory.reduction import recall_adds_nothing
-from influence.engine.method import CostEstimate, Task
+from influence.engine.method import CostEstimate, Method
 from influence.engine.outcome import Outcome
 from influence.engine.value_vectors.stages import small_set_seconds, stages_without_recall
 
 
-class LimitedMemorySearch:
+class LimitedMemorySearch(Method):
     """The `Method` for decisions that would do better if they could recall the past."""
 
     is_anytime: ClassVar[bool] = True
-
-    def __init__(self, task: Task) -> None:
-        self.task = task
 
     def applies(self) -> bool:
         network = self.task.network

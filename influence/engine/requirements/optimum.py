@@ -56,7 +56,7 @@ def best_for_goal(
     best = result_or_refusal(lambda: _GoalSolver(goal, network, limits, objective, divisible).solve())
     if isinstance(best, Best):
         return best
-    if not network.perfect_recall or network.has_workups or deadline.has_passed:
+    if not network.perfect_recall or network.workups or deadline.has_passed:
         raise best
     forgetful, rest = evolve(network, perfect_recall=False), limits.with_seconds(deadline.left)
     return _GoalSolver(goal, forgetful, rest, objective, divisible).solve(bounds_recall=True)
@@ -81,7 +81,7 @@ class _GoalSolver:
         if goal.total not in (*sums.followed, *sums.averaged):
             sums = sums._replace(averaged=(*sums.averaged, goal.total))
         limits = limits.with_seconds(max(limits.seconds, GRACE_SECONDS))
-        build = workup_graph if network.has_workups else diagram_graph
+        build = workup_graph if network.workups else diagram_graph
         graph = unless_refused(build, network, sums, limits._replace(memory=min(limits.memory, GRAPH_BYTES)), divisible)
         self._space: StrategySpace = graph or SolverSpace(network, sums, limits)
         self._only_bounds = False

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from influence.engine.elimination.method import Elimination, evaluation_cost
 from influence.engine.horizons.transitions import require_room_for
-from influence.engine.method import CostEstimate, Task
+from influence.engine.method import CostEstimate, Method, Task
 from influence.engine.outcome import Outcome
 from influence.engine.segment import Segment
 from influence.engine.value_vectors.effort import OutOfTimeError
@@ -39,7 +39,7 @@ EXACT_TIME_SHARE = 1 / 4
 PROOF_TIME_SHARE = 1 / 40
 
 
-class ValueVectors:
+class ValueVectors(Method):
     """The `Method` for many histories, with few enough states hidden from one decision to the next.
 
     It keeps the vectors that are best at some belief points or, where they stay small, whole sets.
@@ -48,7 +48,7 @@ class ValueVectors:
     is_anytime: ClassVar[bool] = True
 
     def __init__(self, task: Task) -> None:
-        self.task = task
+        super().__init__(task)
         self._sets_ran_out_of_time = False
 
     @cached_property

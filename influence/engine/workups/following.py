@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from influence.model.network import EVIDENCE, Network, Variable
-from influence.model.nodes import CHANCE, UTILITY
+from influence.model.nodes import CHANCE
 from influence.model.workups.flowchart import CHOOSE, TEST, Flowchart
 from influence.model.workups.workup import Workup
 
@@ -16,16 +16,13 @@ ROUTE = "\0route"
 def with_tests_done(network: Network, done: Collection[str]) -> Network:
     """Return the network in which these tests have been done and paid for. Other names are passed over."""
     changed = []
-    for decision in network.workups:
-        workup = decision.workup or Workup()
-        for test in workup.tests:
-            if test.name in done:
-                changed.append(Variable(test.flag, CHANCE, 2, (), np.array([0.0, 1.0])))
-                if test.cost:
-                    changed.append(
-                        Variable(test.cost, UTILITY, 1, network[test.cost].parents, partial(_free, network[test.cost]))
-                    )
-                changed.append(decision._replace(workup=workup.once_done(done)))
+    for decision, workup in network.workups.items():
+        tests = [test for test in workup.tests if test.name in done]
+        if tests:
+            costs = [network[test.cost] for test in tests if test.cost]
+            changed += [Variable(test.flag, CHANCE, 2, (), np.array([0.0, 1.0])) for test in tests]
+            changed += [cost._replace(table=partial(_free, cost)) for cost in costs]
+            changed.append(network[decision]._replace(workup=workup.once_done(done)))
     return network.replace(changed) if changed else network
 
 
@@ -42,10 +39,7 @@ def follow_flowchart(network: Network, flowchart: Flowchart) -> Network:
     decisions = [network.variables[position] for position in network.decisions]
     covered = [decision for decision in decisions if decision.name in flowchart.decisions]
     if len(covered) < len(decisions):
-        offered = {each.name: each.workup.tests if each.workup else () for each in covered}
-        return network.replace(
-            network[name]._replace(workup=Workup(tests, len(tests), flowchart)) for name, tests in offered.items()
-        )
+        return network.replace(each._replace(workup=Workup(each.tests, len(each.tests), flowchart)) for each in covered)
     return network.replace([*_route_variables(network, flowchart), *_outcome_variables(covered, flowchart)])
 
 
@@ -60,7 +54,7 @@ def _route_variables(network: Network, flowchart: Flowchart) -> Iterator[Variabl
         for leg in route:
             step = flowchart.steps[leg.start]
             if step.action != CHOOSE:
-                states = allowed[step.node][row]
+                states = allowed[step.node][row]  # of which an earlier step may have ruled some out
                 kept = states[leg.states]
                 states[:] = 0
                 states[leg.states] = kept
@@ -88,6 +82,6 @@ def _outcome_variables(decisions: list[Variable], flowchart: Flowchart) -> Itera
     for decision in decisions:
         chosen = options[decision.name][:, None] == np.arange(decision.size)
         yield Variable(decision.name, CHANCE, decision.size, (ROUTE,), chosen.astype(float))
-        for test in decision.workup.tests if decision.workup else ():
+        for test in decision.tests:
             is_done = [int(test.name in tests) for tests in done[decision.name]]
             yield Variable(test.flag, CHANCE, 2, (ROUTE,), np.eye(2)[is_done])

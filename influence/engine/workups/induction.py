@@ -8,7 +8,7 @@ from attrs import frozen
 
 from influence.engine.ties import first_best, term_sizes
 from influence.engine.workups.backups import Combine, add_testing
-from influence.engine.workups.lattice import NOT_DONE, Lattice
+from influence.engine.workups.lattice import NOT_DONE, Lattice, StageChances
 from influence.model.workups.flowchart import END, IMPOSSIBLE, SEE, TEST, Action, Flowchart, StepTable
 
 
@@ -19,7 +19,7 @@ class Induction:
     lattice: Lattice
     combine: Combine
     value: np.ndarray
-    chances: list[np.ndarray]
+    chances: list[StageChances]
     choices: list[np.ndarray]
     situations: list[np.ndarray]
 
@@ -34,8 +34,7 @@ class Induction:
             for option in np.moveaxis(weights, -1, 0):
                 np.maximum(best, option, out=best)
             if stage.workup.most < len(stage.tests):
-                done = sum(lattice.is_done(axis, stage.axis).astype(np.int8) for axis in stage.tests)
-                np.copyto(best, -np.inf, where=done > stage.workup.most)
+                np.copyto(best, -np.inf, where=lattice.tests_done(stage) > stage.workup.most)
             add_testing(best, {axis: lattice.may_test(stage, at) for at, axis in enumerate(stage.tests)}, combine)
             situations.append(best)
             weights = stage.untested(best)
@@ -60,7 +59,8 @@ class Induction:
         if axis not in stage.observed:
             return self._testing(table, turn, np.c_[cells, np.full((len(cells), len(stage.tests)), NOT_DONE)])
         seen = _each_state(np.c_[cells, np.zeros(len(cells), int)], axis, lattice.shape[axis])
-        is_possible = _at(self.chances[2 * turn].sum(tuple(range(axis + 1, stage.observed.stop))), seen) > 0
+        unseen_axes = tuple(range(axis + 1, stage.observed.stop))
+        is_possible = _at(self.chances[turn].before_tests.sum(unseen_axes), seen) > 0
         successors = self._observing(table, turn, seen[is_possible])
         return _forks(table, SEE, lattice.names[axis], is_possible, successors)
 
@@ -76,7 +76,7 @@ class Induction:
         for position in np.unique(actions[~stops] - options).tolist():
             axis, rows = stage.tests[position], actions == options + position
             results = _each_state(cells[rows], axis, self.lattice.shape[axis] - 1)
-            is_possible = _at(self.chances[2 * turn + 1], results) > 0
+            is_possible = _at(self.chances[turn].before_choice, results) > 0
             forks.append((stage.workup.tests[position].name, rows, is_possible, results[is_possible]))
         if forks:
             successors = self._testing(table, turn, np.concatenate([reached for *_, reached in forks]))

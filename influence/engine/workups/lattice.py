@@ -47,6 +47,13 @@ class Endings(NamedTuple):
     utility: np.ndarray
 
 
+class StageChances(NamedTuple):
+    """The chance of each situation of a stage: before any of its tests, and before its choice."""
+
+    before_tests: np.ndarray
+    before_choice: np.ndarray
+
+
 class Lattice:
     """The cells of a network under perfect recall. `names` has the variable of each axis; a batch is the first."""
 
@@ -95,15 +102,15 @@ class Lattice:
 
     def total(self, chance: np.ndarray) -> np.ndarray:
         """Return the sum of the chances over the cells of any one strategy, for each member of a batch."""
-        return np.asarray(self.chances(chance)[0].sum(tuple(self.stages[0].observed)))
+        return np.asarray(self.chances(chance)[0].before_tests.sum(tuple(self.stages[0].observed)))
 
-    def chances(self, chance: np.ndarray) -> list[np.ndarray]:
-        """Return the chance of each situation: at each stage before any test, and then before its choice."""
+    def chances(self, chance: np.ndarray) -> list[StageChances]:
+        """Return those of each stage, from the chance of each cell."""
         found = []
         for stage in reversed(self.stages):
             before_choice = chance[..., 0]
             before_tests = stage.untested(before_choice)
-            found += [before_choice, before_tests]
+            found.append(StageChances(before_tests, before_choice))
             chance = before_tests.sum(tuple(stage.observed))
         return found[::-1]
 
@@ -114,6 +121,10 @@ class Lattice:
         is_done = np.arange(self.shape[axis]) < self.shape[axis] - 1
         return is_done.reshape([-1 if each == axis else 1 for each in range(ndim)])
 
+    def tests_done(self, stage: LatticeStage) -> np.ndarray:
+        """Return how many of a stage's tests are done, to broadcast over its situations."""
+        return sum((self.is_done(axis, stage.axis) for axis in stage.tests), np.zeros((), np.int8))
+
     def _axes_of(self, name: str, stage: LatticeStage) -> list[int]:
         """Return the axes of a test in the stages up to this one."""
         stages = [each for each in self.stages if each.axis <= stage.axis]
@@ -123,9 +134,8 @@ class Lattice:
         """Return where one of a stage's tests has been done by no earlier stage, and those that it waits for have."""
         test, allowed = stage.workup.tests[position], np.ones([1] * stage.axis, bool)
         for name in test.after:
-            allowed = allowed & reduce(
-                np.logical_or, [self.is_done(each, stage.axis) for each in self._axes_of(name, stage)]
-            )
+            done_at_each = [self.is_done(axis, stage.axis) for axis in self._axes_of(name, stage)]
+            allowed = allowed & reduce(np.logical_or, done_at_each)
         for axis in self._axes_of(test.name, stage)[:-1]:
             allowed = allowed & ~self.is_done(axis, stage.axis)
         return allowed
@@ -162,6 +172,7 @@ class Lattice:
 
 
 def _report(flag: str) -> str:
+    """Return the name of the variable that has a test's result if its flag is set, and else says "not done"."""
     return f"\0result if {flag}"
 
 
@@ -170,11 +181,10 @@ def with_reports(network: Network) -> Network:
     changed = []
     for decision in (network.variables[position] for position in network.of_kind(DECISION)):
         changed.append(decision.at_random())
-        for test in decision.workup.tests if decision.workup else ():
+        for test in decision.tests:
             size = network[test.name].size
-            report = Variable(
-                _report(test.flag), CHANCE, size + 1, (test.name,), np.c_[np.eye(size), np.ones(size)] / 2
-            )
+            done_half_the_time = np.c_[np.eye(size), np.ones(size)] / 2
+            report = Variable(_report(test.flag), CHANCE, size + 1, (test.name,), done_half_the_time)
             is_done = (np.arange(size + 1) < size).astype(int)
             if test.earlier:
                 flag = Variable(test.flag, CHANCE, 2, (test.earlier, report.name), np.eye(2)[[is_done, is_done | 1]])

@@ -1,13 +1,14 @@
 """A work-up among other decisions under limited memory: the best work-up for each of their policies."""
 
 import math
+from collections.abc import Iterator
 from itertools import product
 from typing import ClassVar
 
 import numpy as np
 from attrs import evolve
 
-from influence.engine.method import CostEstimate, Method, Task
+from influence.engine.method import CostEstimate, Method
 from influence.engine.outcome import Outcome
 from influence.engine.transforms import follow
 from influence.engine.workups.method import WorkupBounds, WorkupInduction
@@ -21,17 +22,15 @@ from influence.model.tolerance import exceeds
 MOST_LOG_POLICIES = 100.0  # which no time limit allows, and a float still holds
 
 
-class WorkupEnumeration:
+class WorkupEnumeration(Method):
     """Tries every policy of the decisions that have no tests."""
 
     is_anytime: ClassVar[bool] = True  # it takes no batch
-
-    def __init__(self, task: Task) -> None:
-        self.task = task
+    falls_back_on_bounds: ClassVar[bool] = False
 
     def applies(self) -> bool:
         network = self.task.network
-        return not network.perfect_recall and len(network.decisions) > 1 and network.has_workups
+        return not network.perfect_recall and len(network.decisions) > 1
 
     @property
     def _others(self) -> list[Variable]:
@@ -42,15 +41,15 @@ class WorkupEnumeration:
         return [self.task.network[name].size for name in decision.parents]
 
     def _given(self, strategy: Strategy) -> Method:
+        """Return the method for the work-up alone, once the other decisions follow `strategy`."""
         task = self.task._replace(network=follow(self.task.network, strategy))
         return exact if (exact := WorkupInduction(task)).applies() else WorkupBounds(task)
 
     def estimate(self) -> CostEstimate:
         workups, names = self.task.network.workups, [decision.name for decision in self._others]
         if len(workups) > 1:
-            open_ones = listed(each.name for each in workups)
             raise InfluenceError(
-                f"under limited memory only one work-up is solved, and {open_ones} are open",
+                f"under limited memory only one work-up is solved, and {listed(workups)} are open",
                 remedies=[Use("memory", "perfect"), Use("fix", purpose="on the others")],
             )
         each = self._given(Strategy(dict.fromkeys(names, FIRST_OPTION))).estimate()
@@ -62,14 +61,20 @@ class WorkupEnumeration:
 
     def solve(self) -> Outcome:
         self.estimate()
-        best = None
+        outcomes = (self._given(given).solve().joined_with(given) for given in self._strategies())
+        best = next(outcomes)
+        bound = best.upper_bound
+        for outcome in outcomes:
+            bound = max(bound, outcome.upper_bound)
+            if exceeds(outcome.value, best.value):
+                best = outcome
+        return evolve(best, upper_bound=bound if exceeds(bound, best.value) else best.value)
+
+    def _strategies(self) -> Iterator[Strategy]:
+        """Yield every combination of policies of the other decisions."""
+        names = [decision.name for decision in self._others]
         for policies in product(*map(self._policies, self._others)):
-            given = Strategy({decision.name: policy for decision, policy in zip(self._others, policies)})
-            outcome = self._given(given).solve().joined_with(given)
-            bound = max(outcome.upper_bound, best.upper_bound if best else -math.inf)
-            best = evolve(best if best and not exceeds(outcome.value, best.value) else outcome, upper_bound=bound)
-        assert best is not None
-        return best if exceeds(best.upper_bound, best.value) else evolve(best, upper_bound=best.value)
+            yield Strategy(dict(zip(names, policies)))
 
     def _policies(self, decision: Variable) -> list[Policy]:
         shape = self._shape(decision)

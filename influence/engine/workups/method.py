@@ -1,13 +1,14 @@
 """The `Method`s for networks in which a decision may do tests: exact, and bounded for what is too large."""
 
 import math
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 from attrs import evolve
 
 from influence.engine.contraction import log_of
-from influence.engine.method import CostEstimate, Task
+from influence.engine.method import CostEstimate, Method, Task
 from influence.engine.outcome import BatchOutcome, Outcome
 from influence.engine.workups.induction import Induction
 from influence.engine.workups.lattice import Lattice
@@ -24,39 +25,34 @@ from influence.model.tolerance import OPTIMALITY_GAP, exceeds
 
 HEADROOM = 1e-3  # of the best utility, so that no loss is a mere rounding error
 HUGE = np.finfo(float).max / 2
-LARGE_LATTICE = 1e6  # cells, from which a search is quicker if `max_tests` leaves
-FEW_REACHED = 0.01  # this share of them
+# A search is quicker than a lattice of over so many cells, of which `max_tests` lets under this share be reached.
+LARGE_LATTICE, FEW_REACHED = 1e6, 0.01
+SHORTLIST_SHARE = 1 / 4  # of the time limit
 MOST_WORLDS = 4096
 MOST_CODES = 2**62  # for the situations of a search
 
 
-class WorkupInduction:
+class WorkupInduction(Method):
     """Solves exactly on the lattice of all that can be seen."""
 
     is_anytime: ClassVar[bool] = False
+    falls_back_on_bounds: ClassVar[bool] = False
 
-    def __init__(self, task: Task) -> None:
-        self.task = task
+    @cached_property
+    def _lattice(self) -> Lattice:
+        return Lattice(self.task.network, self.task.limits)
 
     def applies(self) -> bool:
-        network = self.task.network
-        if not network.has_workups:
-            return False
-        lattice = self._lattice()
+        lattice = self._lattice
         if lattice.size > LARGE_LATTICE and _can_search(self.task):
             (stage,) = lattice.stages
             counts = [lattice.shape[axis] - 1 for axis in stage.tests]
             if situation_count(counts, stage.workup.most) < FEW_REACHED * situation_count(counts, len(counts)):
                 return False
-        return network.is_batch or unless_refused(self._estimate, lattice) is not None
+        return self.task.network.is_batch or unless_refused(self.estimate) is not None
 
     def estimate(self) -> CostEstimate:
-        return self._estimate(self._lattice())
-
-    def _lattice(self) -> Lattice:
-        return Lattice(self.task.network, self.task.limits)
-
-    def _estimate(self, lattice: Lattice) -> CostEstimate:
+        lattice = self._lattice
         seen = [name for stage in lattice.stages for name in stage.workup.names]
         seen += [lattice.names[axis] for stage in lattice.stages for axis in stage.observed]
         what = f"all that can be seen of {listed(dict.fromkeys(seen), 6)}"
@@ -72,15 +68,13 @@ class WorkupInduction:
         return Outcome(values.item(), values.item(), lambda: Strategy(flowchart=induction.flowchart()))
 
     def solve_batch(self) -> BatchOutcome:
-        """Return the optimum of each member of the batch."""
         values, induction = self._induction()
         return BatchOutcome(values.ravel(), values.ravel(), lambda: Strategy(flowchart=induction.flowchart()))
 
     def _induction(self) -> tuple[np.ndarray, Induction]:
         """Return the optimum, and the weights from which its strategy is read."""
-        lattice = self._lattice()
-        self._estimate(lattice)
-        tolerance = self.task.objective.risk_tolerance
+        self.estimate()
+        lattice, tolerance = self._lattice, self.task.objective.risk_tolerance
         if tolerance is None:
             chance, weights = lattice.weights()
             induction = Induction.of(lattice, weights, chance)
@@ -100,16 +94,14 @@ def _joint_loss(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return -np.logaddexp(-first, -second)
 
 
-class WorkupBounds:
+class WorkupBounds(Method):
     """Searches for a good work-up and a bound or, where no search applies, solves for a shortlist of the tests."""
 
     is_anytime: ClassVar[bool] = True
-
-    def __init__(self, task: Task) -> None:
-        self.task = task
+    falls_back_on_bounds: ClassVar[bool] = False
 
     def applies(self) -> bool:
-        return self.task.network.has_workups
+        return True
 
     def estimate(self) -> CostEstimate:
         """Return the cost of solving with no test at all, which is the least that any answer takes."""
@@ -130,11 +122,11 @@ class WorkupBounds:
     def _best_shortlist(self) -> Outcome:
         """Add the test that gains most, one at a time, until none gains or the trials have used their share of time."""
         network, limits = self.task.network, self.task.limits
-        names = dict.fromkeys(name for each in network.workups if each.workup for name in each.workup.names)
-        most_done = sum(each.workup.most for each in network.workups if each.workup)
+        names = dict.fromkeys(name for workup in network.workups.values() for name in workup.names)
+        most_done = sum(workup.most for workup in network.workups.values())
         chosen: list[str] = []
         best = self._exact(shortlisted(network, chosen)).solve()
-        seconds_left = max(limits.seconds / 4, GRACE_SECONDS / 2)
+        seconds_left = max(limits.seconds * SHORTLIST_SHARE, GRACE_SECONDS / 2)
         while True:
             outcomes = {}
             for name in [name for name in names if name not in chosen]:
@@ -159,8 +151,7 @@ def _can_search(task: Task) -> bool:
     network = task.network
     if len(network.decisions) > 1 or network.is_batch or not task.objective.is_linear:
         return False
-    workup = network.workups[0].workup
-    assert workup is not None
+    ((decision, workup),) = network.workups.items()
     codes = math.prod(network[name].size + 1 for name in workup.names)
-    worlds = math.prod(network[name].size for name in world_names(network, network.workups[0]))
+    worlds = math.prod(network[name].size for name in world_names(network, network[decision]))
     return bool(workup.tests) and not workup.guideline and worlds <= MOST_WORLDS and codes * worlds <= MOST_CODES

@@ -48,7 +48,7 @@ class RepetitionBound:
     """The bound for the worlds of one work-up. Worlds that the tests and the payoffs treat alike count as one."""
 
     def __init__(self, worlds: Worlds, kinds: np.ndarray, grid: BeliefGrid, starts: np.ndarray) -> None:
-        self._grid, self._most = grid, min(worlds.workup.most, len(worlds.likelihoods))
+        self._grid, self._most = grid, worlds.workup.longest
         firsts = np.unique(kinds, return_index=True)[1]
         self._merging = np.eye(len(firsts))[kinds]
         self._stopping = (grid.points @ worlds.hopeful_payoffs()[firsts]).max(1)

@@ -49,7 +49,32 @@ class _Layer:
         self.stopping = self.unopened = self.lower = self.upper = np.zeros(0)  # `unopened` bounds what has no arc yet
         self.starts = self.tests = self.firsts = self.ends = NO_INTEGERS
         self.arc_lower = self.arc_upper = np.zeros(0)
-        self.by_code = NO_INTEGERS
+        self.by_code = NO_INTEGERS  # the positions of the situations, in the order of their codes
+
+    def take_in(self, reached: _Situations) -> tuple[np.ndarray, _Situations]:
+        """Add the situations that it lacks. Return the position of each that was reached, and those that are new."""
+        codes, firsts, which = np.unique(reached.codes, return_index=True, return_inverse=True)
+        places = np.searchsorted(self.situations.codes[self.by_code], codes)
+        positions = np.concatenate([self.by_code, [-1]])[places]
+        is_new = np.append(self.situations.codes, -1)[positions] != codes
+        positions[is_new] = len(self.by_code) + np.arange(is_new.sum())
+        self.by_code = np.insert(self.by_code, places[is_new], positions[is_new])
+        new = _Situations(*(each[firsts[is_new]] for each in reached))
+        self.situations = _Situations(*map(np.concatenate, zip(self.situations, new)))
+        return positions[which], new
+
+    def best_arcs(self) -> np.ndarray:
+        """Return each situation's first best arc or, if stopping is as good, the number of arcs."""
+        least = self.lower - tolerance.ROUNDING * term_sizes(self.lower)
+        arcs = np.flatnonzero((self.arc_lower >= least[self.starts]) & (self.stopping < least)[self.starts])
+        best = np.full(len(self.lower), len(self.starts))
+        np.minimum.at(best, self.starts[arcs], arcs)
+        return best
+
+    def gaps(self, at: np.ndarray | slice) -> np.ndarray:
+        """Return the distance between the bounds, which is finite even while all that was found is forbidden."""
+        lower, upper = self.lower[at], self.upper[at]
+        return np.subtract(upper, lower, out=np.where(upper > -np.inf, 1.0, 0.0), where=lower > -np.inf)
 
     def back_up(self, following: "_Layer") -> None:
         """Find its bounds from those of the next layer."""
@@ -80,9 +105,9 @@ class WorkupSearch:
 
     def __init__(self, worlds: Worlds, limits: Limits) -> None:
         self.worlds, self.limits = worlds, limits
-        tests = worlds.workup.tests
-        self.needs = [sum(1 << worlds.workup.names.index(name) for name in test.after) for test in tests]
-        self.most = min(worlds.workup.most, len(tests))
+        bits = {name: 1 << position for position, name in enumerate(worlds.workup.names)}
+        self.needs = [sum(bits[name] for name in test.after) for test in worlds.workup.tests]
+        self.most = worlds.workup.longest
         self.layers = [_Layer(len(worlds.prior)) for _ in range(self.most + 2)]
         seen = np.array([worlds.states[name] for name in worlds.observed], int).reshape(-1, len(worlds.prior))
         self.observations, which = np.unique(seen.T, axis=0, return_inverse=True)
@@ -125,7 +150,7 @@ class WorkupSearch:
 
     def _pressures(self) -> Iterator[np.ndarray]:
         """Yield, layer by layer, how far each unopened situation's upper bound must fall for the round's aim."""
-        needed = AIM * self._gaps(self.layers[0], slice(None))
+        needed = AIM * self.layers[0].gaps(slice(None))
         is_followed = np.ones(len(needed), bool)
         for layer, following in zip(self.layers[: self.most], self.layers[1:]):
             yield np.where(layer.unopened > layer.stopping, np.where(is_followed, np.inf, needed), 0)
@@ -133,20 +158,15 @@ class WorkupSearch:
                 excess = layer.arc_upper - (layer.upper - needed)[layer.starts]
             arcs = np.flatnonzero(excess > 0)
             ends, owners = layer.results(arcs)
-            gaps = self._gaps(following, ends)
+            gaps = following.gaps(ends)
             needed = np.zeros(len(following.lower))
-            np.maximum.at(
-                needed, ends, excess[arcs][owners] * gaps / np.bincount(owners, gaps + tolerance.TINY)[owners]
-            )
+            arc_gaps = np.bincount(owners, gaps + tolerance.TINY)
+            np.maximum.at(needed, ends, excess[arcs][owners] * gaps / arc_gaps[owners])
             is_best = is_followed[layer.starts] & (layer.arc_lower == layer.lower[layer.starts])
-            arcs = np.flatnonzero(is_best)
+            best_arcs = np.flatnonzero(is_best)
+            first_arcs = best_arcs[np.unique(layer.starts[best_arcs], return_index=True)[1]]
             is_followed = np.zeros(len(needed), bool)
-            is_followed[layer.results(arcs[np.unique(layer.starts[arcs], return_index=True)[1]])[0]] = True
-
-    def _gaps(self, layer: _Layer, at: np.ndarray | slice) -> np.ndarray:
-        """Return the distance between the bounds, which is finite even while all that was found is forbidden."""
-        lower, upper = layer.lower[at], layer.upper[at]
-        return np.subtract(upper, lower, out=np.where(upper > -np.inf, 1.0, 0.0), where=lower > -np.inf)
+            is_followed[layer.results(first_arcs)[0]] = True
 
     def _test_bounds(self, done: np.ndarray, beliefs: np.ndarray) -> Iterator[np.ndarray]:
         """Yield for each test the most that doing it next could be worth, or minus infinity where it is not allowed."""
@@ -183,16 +203,9 @@ class WorkupSearch:
         layer.ends = np.concatenate([layer.ends, ends], dtype=np.int32)
 
     def _add(self, depth: int, reached: _Situations) -> np.ndarray:
-        """Return the position of each situation in a layer, to which the new ones are added."""
+        """Return the position of each situation in a layer, to which the new ones are added with their bounds."""
         layer = self.layers[depth]
-        codes, firsts, which = np.unique(reached.codes, return_index=True, return_inverse=True)
-        places = np.searchsorted(layer.situations.codes[layer.by_code], codes)
-        positions = np.concatenate([layer.by_code, [-1]])[places]
-        is_new = np.append(layer.situations.codes, -1)[positions] != codes
-        positions[is_new] = len(layer.by_code) + np.arange(is_new.sum())
-        layer.by_code = np.insert(layer.by_code, places[is_new], positions[is_new])
-        new = _Situations(*(each[firsts[is_new]] for each in reached))
-        layer.situations = _Situations(*map(np.concatenate, zip(layer.situations, new)))
+        positions, new = layer.take_in(reached)
         sets, set_of = np.unique(new.done, return_inverse=True)
         best_option = self.worlds.option_values(new.beliefs, new.done).max(1)
         price = new.beliefs.sum(1) * self.worlds.price(sets)[set_of]
@@ -204,12 +217,12 @@ class WorkupSearch:
             repeating = price + self.repetition(new.beliefs, new.done, depth)
             np.minimum(unopened, repeating, out=unopened, where=price > -np.inf)
         layer.unopened = np.append(layer.unopened, unopened)
-        return positions[which]
+        return positions
 
     def _flowchart(self) -> Flowchart:
         """Return the strategy of the lower bounds."""
         table, worlds = StepTable(), self.worlds
-        best_arcs = [self._best_arcs(layer) for layer in self.layers]
+        best_arcs = [layer.best_arcs() for layer in self.layers]
 
         def testing(depth: int, at: int) -> int:
             layer, arc = self.layers[depth], best_arcs[depth][at]
@@ -230,12 +243,3 @@ class WorkupSearch:
             return table.fork(SEE, name, [observing(part, column + 1) if len(part) else IMPOSSIBLE for part in parts])
 
         return table.flowchart(observing(np.arange(len(self.observations)), 0))
-
-    @staticmethod
-    def _best_arcs(layer: _Layer) -> np.ndarray:
-        """Return each situation's first best arc or, if stopping is as good, the number of arcs."""
-        least = layer.lower - tolerance.ROUNDING * term_sizes(layer.lower)
-        arcs = np.flatnonzero((layer.arc_lower >= least[layer.starts]) & (layer.stopping < least)[layer.starts])
-        best = np.full(len(layer.lower), len(layer.starts))
-        np.minimum.at(best, layer.starts[arcs], arcs)
-        return best

@@ -12,19 +12,17 @@ from influence.model.graph import reachable
 from influence.model.network import Network, Variable
 from influence.model.nodes import DECISION, UTILITY
 from influence.model.workups.flowchart import TEST
-from influence.model.workups.workup import Workup
 
 
 def shortlisted(network: Network, names: Collection[str]) -> Network:
     """Return the network with no tests on offer but these, those that they wait for, and those of a guideline."""
     changed = []
-    for decision in network.workups:
-        workup = decision.workup or Workup()
+    for decision, workup in network.workups.items():
         stated = [step.node for step in workup.guideline.steps if step.action == TEST] if workup.guideline else []
         waiting_for = {test.name: test.after for test in workup.tests}
         kept = reachable(waiting_for, waiting_for.keys() & {*names, *stated})
         tests = tuple(test for test in workup.tests if test.name in kept)
-        changed.append(decision._replace(workup=workup._replace(tests=tests)))
+        changed.append(network[decision]._replace(workup=workup._replace(tests=tests)))
     return network.replace(changed)
 
 
@@ -37,10 +35,10 @@ def informed_bound(network: Network, limits: Limits, objective: Objective) -> fl
     for variable in network.variables:
         if variable.workup:
             variables.append(variable._replace(parents=world_names(network, variable), workup=None))
-            variables += [Variable(test.flag, DECISION, 2, (variable.name,)) for test in variable.workup.tests]
+            variables += [Variable(test.flag, DECISION, 2, (variable.name,)) for test in variable.tests]
         else:
             variables.append(variable)
-    flags = {test.flag for decision in network.workups if decision.workup for test in decision.workup.tests}
+    flags = {test.flag for workup in network.workups.values() for test in workup.tests}
     relaxed = Network.of(each for each in variables if each.kind == DECISION or each.name not in flags)
     outcome = unless_refused(Elimination(Task(relaxed, objective, limits, find_requisite(relaxed, objective))).solve)
     if outcome is None:

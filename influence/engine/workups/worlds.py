@@ -12,7 +12,6 @@ from influence.model.errors import ImpossibleEvidenceError
 from influence.model.graph import reachable
 from influence.model.network import Network, Variable
 from influence.model.nodes import UTILITY
-from influence.model.workups.workup import Workup
 
 FORBIDDEN_FACTOR = 100.0  # of the largest utility
 
@@ -53,8 +52,8 @@ class Worlds:
     """
 
     def __init__(self, network: Network, limits: Limits) -> None:
-        self.decision = network.variables[network.decisions[0]]
-        self.workup = self.decision.workup or Workup()
+        ((decision, self.workup),) = network.workups.items()
+        self.decision = network[decision]
         self.observed = [name for name in self.decision.parents if network[name].size > 1]
         self.names = world_names(network, self.decision)
         self._limits = limits
@@ -76,6 +75,7 @@ class Worlds:
         return self._network[name].size
 
     def _likelihoods(self, test: str) -> np.ndarray:
+        """Return the chance of each result in each world."""
         network = self._network
         if test in self.states:
             return (np.arange(network[test].size)[:, None] == self.states[test]).astype(float)
@@ -84,6 +84,7 @@ class Worlds:
         return np.broadcast_to(rows, (len(self.prior), network[test].size)).T
 
     def _add_terms(self) -> None:
+        """Make a price of each utility over flags alone, and a payoff of all others that share their flags."""
         network, flags = self._network, [test.flag for test in self.workup.tests]
         parents = {variable.name: variable.parents for variable in network.variables}
         groups: dict[tuple[int, ...], list[Variable]] = defaultdict(list, {(): []})
@@ -135,7 +136,7 @@ class Worlds:
 def world_names(network: Network, decision: Variable) -> tuple[str, ...]:
     """Return what a decision observes, those of its tests on which something depends, and the parents of the others."""
     names = list(decision.parents)
-    for name in decision.workup.names if decision.workup else ():
+    for name in (test.name for test in decision.tests):
         names += [name] if network.children[network.index[name]] else network[name].parents
     return tuple(dict.fromkeys(name for name in names if network[name].size > 1))
 

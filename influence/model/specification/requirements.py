@@ -34,6 +34,10 @@ class Statistic:
             raise InfluenceError(f"'{text}' goes on after {statistic.text}; write just {FORMS}")
         return statistic
 
+    @property
+    def is_chance(self) -> bool:
+        return self.kind == "p"
+
 
 @frozen
 class Requirement:
@@ -58,6 +62,11 @@ class Requirement:
                 f"to cap a cost or a loss at 500, write {statistic.text} >= -500"
             )
         return cls(text.strip(), statistic, _SIGNS[sign], parse_cell(rest.removeprefix(sign)), line)
+
+    @property
+    def sign(self) -> int:
+        """1 for a floor and -1 for a cap: the direction in which its statistic meets it better."""
+        return 1 if self.is_floor else -1
 
 
 @frozen

@@ -31,6 +31,11 @@ class Workup(NamedTuple):
     def names(self) -> list[str]:
         return [test.name for test in self.tests]
 
+    @property
+    def longest(self) -> int:
+        """The number of tests in the longest work-up that is allowed."""
+        return min(self.most, len(self.tests))
+
     def once_done(self, done: Collection[str]) -> "Workup":
         """Return what is left of it once these tests have been done. They count towards the most that may be."""
         left = [test for test in self.tests if test.name not in done]

@@ -45,7 +45,7 @@ def rolled_back_tree(solution: Solution, most_leaves: int, with_outcomes: bool) 
     problem = solution.problem
     if problem.repeats_forever:
         raise InfluenceError("with no last period the decision tree has no end", remedies=[Use("strategy", True)])
-    if problem.network().has_workups:
+    if problem.network().workups:
         cause = "a decision tree would have a branch for every order of the tests"
         raise InfluenceError(cause, remedies=[Use("strategy", True)])
     if problem.diagram.memory == "limited" and len(problem.open_decisions) > 1:

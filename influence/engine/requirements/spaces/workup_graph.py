@@ -55,14 +55,14 @@ class _WorkupBuilder:
         self.lattice, self._divisible = lattice, divisible
         self._chance, utility = lattice.endings(reweighted(lattice.network, {}))
         self._may_end = lattice.with_guideline(np.where(self._chance > 0, utility, 0)) > -np.inf
-        self._chances = lattice.chances(self._chance)[1::2]
+        self._chances = [each.before_choice for each in lattice.chances(self._chance)]
         self._levels: list[_TestingLevel] = []
         self._numbers: list[np.ndarray] = []  # for each stage, the number of the situation in each cell
         count = 1
         for turn, (stage, chance) in enumerate(zip(lattice.stages, self._chances)):
-            done = np.broadcast_to(sum(lattice.is_done(axis, stage.axis) * 1 for axis in stage.tests), chance.shape)
+            done = lattice.tests_done(stage)
             numbers = np.full(chance.size, ABSENT)
-            for level in range(min(stage.workup.most, len(stage.tests)) + 1):
+            for level in range(stage.workup.longest + 1):
                 cells = np.flatnonzero((done == level) & (chance > 0))
                 numbers[cells] = count + np.arange(len(cells))
                 self._levels.append(_TestingLevel(turn, cells, count))
