@@ -129,6 +129,7 @@ from influence.results.beliefs import Beliefs as Beliefs
 from influence.results.beliefs import Explanation as Explanation
 from influence.results.catalogue import Catalogue as Catalogue
 from influence.results.comparison import Comparison as Comparison
+from influence.results.next_move import NextMove as NextMove
 from influence.results.requirements import Price as Price
 from influence.results.requirements import Prices as Prices
 from influence.results.rules import PolicyTable as PolicyTable

@@ -7,13 +7,14 @@ from attrs import evolve, frozen
 
 from influence.api.arguments.keywords import checks_keywords
 from influence.api.arguments.scenario import CheckedScenario, Setting, read_scenario
+from influence.api.arguments.values import read_path
 from influence.api.models import ModelLike, PathName
 from influence.formats import model_text
 from influence.formats.common.notes import MemoryNote
 from influence.formats.files import write_file
 from influence.formats.registry import WRITABLE
 from influence.model.continuous.binning import with_listed_states, written_nodes
-from influence.model.diagram import Model, bind
+from influence.model.diagram import Model
 from influence.model.errors import listed
 from influence.model.formula.parsing import parse_cell
 from influence.model.specification.specification import Memory
@@ -54,7 +55,7 @@ def convert(
     """
     scenario = read_scenario({"set": set, "memory": memory, "ignore_require": ignore_require})
     model = scenario.loaded(model)
-    path = Path(output)
+    path = read_path(output, "output")
     if scenario.settings or scenario.memory:
         model = _with_scenario(model, scenario)
     write_file(path, model_text(model, path.suffix), model.files)
@@ -69,7 +70,7 @@ def convert(
 
 def _with_scenario(model: Model, scenario: CheckedScenario) -> Model:
     """Return the model with the scenario's settings and memory, once they are checked."""
-    diagram = bind(model, scenario.settings, scenario.memory)
+    diagram = scenario.bound(model)
     parameters = dict(model.parameters)
     for name, setting in scenario.settings.items():
         parameters[name] = evolve(parameters[name], value=parse_cell(setting))

@@ -11,7 +11,7 @@ from influence.model.remedies import LeaveOut, Use
 from influence.model.specification.requirements import NO_GOAL
 from influence.reporting.blocks import Figure
 from influence.reporting.figures.drawing import Drawing, drawing_kind
-from influence.results.query_strategy import strategy_for_query
+from influence.results.beliefs import strategy_for_query
 from influence.results.solution import Solution
 
 MOST_TREE_NODES = 400

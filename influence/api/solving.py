@@ -12,6 +12,7 @@ from influence.api.arguments.values import read_names, read_path, read_positive
 from influence.api.diagnosis import with_diagnosis
 from influence.api.goals import Requirements, read_goal
 from influence.api.models import ModelLike, PathName
+from influence.engine import Problem
 from influence.model.errors import InfluenceError, LimitError
 from influence.model.nodes import CHANCE, DECISION
 from influence.model.remedies import Increase, LeaveOut, Remedy
@@ -40,6 +41,9 @@ def solve(
 ) -> Solution:
     """Find the best strategy, and what it is worth.
 
+    Evidence that an open decision influences is seen along the way. The strategy is then the best from the start, and
+    is taken to have been followed so far: its `next_move` and its figures are given that evidence.
+
     Args:
         model: A `Model`, a path, or the name of a shipped model.
         require: What the strategy must meet besides the model's own `require`, such as "P(total < 0) <= 10%".
@@ -63,18 +67,26 @@ def solve(
         'yes'
     """
     model = with_diagnosis(model, condition, choice)
-    solution = Solution.of(
-        pose(
-            model, risk_tolerance=risk_tolerance, goal=read_goal(require, maximize), may_estimate=not exact, **scenario
-        )
-    )
+    goal = read_goal(require, maximize)
+    solution = _solved(pose(model, risk_tolerance=risk_tolerance, goal=goal, may_estimate=not exact, **scenario))
     if exact and solution.guarantee != "optimal":
         raise _not_exact(solution)
     if export is not None:
         from influence.reporting.export import export_rules
 
-        export_rules(solution, read_path(export, "export"))
+        export_rules(solution.from_start, read_path(export, "export"))
     return evolve(solution, shows_all_rules=True) if all_rules else solution
+
+
+def _solved(problem: Problem) -> Solution:
+    """Solve, but refuse late evidence that no decision sees: the advice could not take it in."""
+    if not problem.conditions.evidence:
+        return Solution.of(problem)
+    from influence.results.underway import solve_underway
+
+    unseen = [name for name in problem.conditions.evidence if not problem.can_see(name)]
+    problem.conditions.with_evidence_on(unseen).require_early_evidence(problem.diagram)
+    return solve_underway(problem)
 
 
 def _not_exact(solution: Solution) -> LimitError:
@@ -119,9 +131,8 @@ def evaluate(
         2.5
     """
     model = with_diagnosis(model, condition, choice)
-    problem = pose(
-        model, risk_tolerance=risk_tolerance, goal=read_goal(require, maximize), may_estimate=not exact, **scenario
-    )
+    goal = read_goal(require, maximize)
+    problem = pose(model, risk_tolerance=risk_tolerance, goal=goal, may_estimate=not exact, **scenario)
     strategies = named_strategies(problem, policy)
     if not strategies:
         raise InfluenceError("give at least one policy to evaluate")

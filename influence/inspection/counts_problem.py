@@ -136,7 +136,7 @@ class CountsProblem(Problem):
 
         Near a switching point the engine would settle its close call on every count, and only `drawn` needs that.
         """
-        self.conditions.require_early_evidence(self.diagram)
+        self.conditions.require_early_evidence(self.diagram, partial)
         fixed = self.conditions.fixed
         if partial.decisions or not self._has_free_verdicts:
             return optimise(self.network(partial), self.limits, self.objective)

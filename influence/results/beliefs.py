@@ -14,13 +14,14 @@ from influence.model.continuous.intervals import Intervals
 from influence.model.continuous.quantity import Quantity
 from influence.model.display import Displayed
 from influence.model.errors import ImpossibleEvidenceError, InfluenceError, LimitError, listed
+from influence.model.graph import reachable
 from influence.model.json_types import JsonObject, quantiles_json
 from influence.model.network import Network
 from influence.model.nodes import Node
 from influence.model.remedies import Increase, LeaveOut, Use
 from influence.model.strategy import NO_STRATEGY, Strategy
 from influence.model.tolerance import PROBABILITY_ROUNDING
-from influence.results.query_strategy import given_strategy, solution_for_query
+from influence.results.solution import Solution
 from influence.results.trace import Trace
 
 MOST_JOINT_CELLS = 100_000
@@ -72,8 +73,8 @@ class Beliefs(Displayed):
         _require_listed_states(problem, names, are_tabled=joint or explain)
         if joint:
             _require_small_joint(problem, names)
-        solution = solution_for_query(problem, names, partial)
-        strategy = solution.strategy if solution else given_strategy(problem, partial)
+        solution = _solution_for_query(problem, names, partial)
+        strategy = solution.strategy if solution else _given_strategy(problem, partial)
         problem = problem.suited_to_query(strategy, names)
         beliefs = result_or_refusal(cls._exact, problem, strategy, names, joint, explain)
         if isinstance(beliefs, LimitError):
@@ -233,6 +234,28 @@ class Beliefs(Displayed):
 
     def __repr__(self) -> str:
         return f"Beliefs(nodes=[{listed(self.arrays)}], evidence_probability={self.evidence_probability!r})"
+
+
+def strategy_for_query(problem: Problem, names: Sequence[str], partial: Strategy = NO_STRATEGY) -> Strategy:
+    """Return `partial` completed by what is best without the evidence, if an open decision bears on the query."""
+    solution = _solution_for_query(problem, names, partial)
+    return solution.strategy if solution else _given_strategy(problem, partial)
+
+
+def _solution_for_query(problem: Problem, names: Sequence[str], partial: Strategy) -> Solution | None:
+    """Return the solution without the evidence, or None if the query needs no decision to be optimised."""
+    if partial.decisions.issuperset(problem.diagram.decisions):
+        return None
+    conditions = problem.conditions
+    bearing = reachable(conditions.open_parents(problem.diagram), [*names, *conditions.evidence])
+    if bearing.isdisjoint(problem.open_decisions):
+        return None
+    return Solution.of(problem.under(conditions.without_evidence()), partial)
+
+
+def _given_strategy(problem: Problem, partial: Strategy) -> Strategy:
+    """Return `partial` if it covers every decision, and otherwise no strategy, as none bears on the query."""
+    return partial if partial.decisions.issuperset(problem.diagram.decisions) else NO_STRATEGY
 
 
 def _given_widths(problem: Problem) -> list[float]:

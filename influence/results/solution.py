@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from attrs import evolve, frozen
@@ -28,6 +29,9 @@ from influence.results.interval_rules import with_ranges
 from influence.results.requirements import Prices, goal_attained, priced_json
 from influence.results.rules import PolicyTable, choice_tables, with_reached_values, with_values
 
+if TYPE_CHECKING:
+    from influence.results.next_move import NextMove
+
 RULES_PER_DECISION = 1000
 RULES_IN_ALL = 5000
 OPTIONS_PER_RULE = 20  # a rule with more options counts as several
@@ -46,6 +50,7 @@ class Solution(Displayed):
     partial: Strategy = NO_STRATEGY
     shows_all_rules: bool = False  # also those for situations that the strategy never reaches
     overall: "Solution | None" = None  # the solution for all cases, if this one only follows it through some
+    implied: tuple[str, ...] = ()  # the decisions that are fixed because the evidence shows their options
 
     @classmethod
     def of(cls, problem: Problem, partial: Strategy = NO_STRATEGY) -> "Solution":
@@ -93,6 +98,28 @@ class Solution(Displayed):
     def objective(self) -> float:
         """The same as `value`, by its name in the JSON."""
         return self.value
+
+    @property
+    def late_evidence(self) -> list[str]:
+        """The nodes whose evidence was seen along the way, after an open decision that influences them."""
+        return []
+
+    @property
+    def from_start(self) -> "Solution":
+        """The same strategy, with its figures before any `late_evidence`."""
+        return self
+
+    @cached_property
+    def next_move(self) -> "NextMove | None":
+        """What to do now, or None if no open decision follows the evidence or it is past the limits."""
+        from influence.results.next_move import NextMove
+
+        return unless_refused(NextMove.of, self.problem, self.strategy)
+
+    @property
+    def is_underway(self) -> bool:
+        """Whether anything is fixed or given, so that its reader is likely to be waiting for the `next_move`."""
+        return bool(self.problem.conditions.evidence or self.problem.conditions.fixed)
 
     @cached_property
     def requirements(self) -> list[Attainment]:
@@ -277,6 +304,19 @@ class Solution(Displayed):
 
     def to_dict(self) -> JsonObject:
         """Return the JSON of `influence solve`."""
+        content = self.figures_json()
+        if self.is_underway:
+            content |= {"next_move": self.next_move and self.next_move.to_dict(), "implied": list(self.implied)}
+        content["form"] = "flowchart" if self.flowchart else "graph" if self.strategy.graph else "tables"
+        if self.accuracy:
+            content["accuracy"] = self.accuracy.to_dict()
+        if self.flowchart:
+            content["flowchart"] = self.flowchart.to_dict()
+        notes = list(self.problem.diagram.model.notes)
+        return content | {"policies": self._policies_json(), "notes": notes, "warnings": self.warnings}
+
+    def figures_json(self) -> JsonObject:
+        """Return the part of the JSON that says what the strategy is worth, and how surely."""
         diagram, objective = self.problem.diagram, self.problem.objective
         content: JsonObject = {"expected_utility": self.expected_utility}
         if not objective.is_linear:
@@ -293,12 +333,6 @@ class Solution(Displayed):
             "memory": diagram.memory,
             "criteria": self.criteria,
             "errors": self.mean_errors,
-            "form": "flowchart" if self.flowchart else "graph" if self.strategy.graph else "tables",
-            **({"accuracy": self.accuracy.to_dict()} if self.accuracy else {}),
-            **({"flowchart": self.flowchart.to_dict()} if self.flowchart else {}),
-            "policies": self._policies_json(),
-            "notes": list(diagram.model.notes),
-            "warnings": self.warnings,
         }
 
     def _goal_json(self) -> JsonObject:

@@ -1,12 +1,12 @@
 """The scenario in the explorer's address, whose keys are such as `given.result`."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple, Self
 from urllib.parse import parse_qsl, urlencode
 
 from werkzeug.datastructures import MultiDict
 
-from influence.api.arguments.scenario import ASSIGNMENTS, Scenario, pose, typed_assignments
+from influence.api.arguments.scenario import ASSIGNMENTS, Scenario, pose, read_scenario, typed_assignments
 from influence.api.goals import read_goal
 from influence.engine import Problem
 from influence.model.diagram import Model
@@ -51,6 +51,27 @@ class Question(NamedTuple):
         goal = read_goal(self.require, self.maximize)
         return pose(model, risk_tolerance=self.risk_tolerance, goal=goal, **self.scenario)
 
+    def setting(self, parameter: str, value: float) -> Self:
+        """Return it with a parameter at this value."""
+        settings = read_scenario(self.scenario).settings
+        return self._replace(scenario={**self.scenario, "set": {**settings, parameter: value}})
+
+    def fixing(self, options: Mapping[str, str]) -> Self:
+        """Return it with these decisions fixed too."""
+        return self._replace(scenario={**self.scenario, "fix": {**(self.scenario.get("fix") or {}), **options}})
+
+    def given(self, node: str, state: str) -> Self:
+        """Return it with this state in place of any other evidence on the node."""
+        rest = self.without_evidence_on([node]).scenario
+        return self._replace(scenario={**rest, "given": {**(rest.get("given") or {}), node: state}})
+
+    def without_evidence_on(self, names: Collection[str]) -> Self:
+        """Return it with no evidence on these nodes."""
+        given, likelihoods = self.scenario.get("given") or {}, self.scenario.get("likelihood") or {}
+        given = {name: state for name, state in given.items() if name not in names}
+        likelihoods = {name: weights for name, weights in likelihoods.items() if name not in names}
+        return self._replace(scenario={**self.scenario, "given": given, "likelihood": likelihoods})
+
     def entries(self, model: Model) -> Iterator[tuple[str, str]]:
         """Yield the keys and values of its address, or refuse it if it does not fit the model."""
         for keyword, name, value in typed_assignments(self.scenario, self.posed(model).diagram):
@@ -93,10 +114,3 @@ def query_of(entries: Entries) -> str:
 def entries_in(query: str) -> Entries:
     """Return the entries at the end of an address."""
     return MultiDict(parse_qsl(query.removeprefix("?"), keep_blank_values=True))
-
-
-def without_evidence_on(scenario: Scenario, names: Collection[str]) -> Scenario:
-    """Return the scenario with no evidence on these nodes."""
-    given = {name: state for name, state in (scenario.get("given") or {}).items() if name not in names}
-    likelihoods = {name: each for name, each in (scenario.get("likelihood") or {}).items() if name not in names}
-    return {**scenario, "given": given, "likelihood": likelihoods}

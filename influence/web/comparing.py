@@ -22,8 +22,8 @@ def comparison(pinned: Scene | None, shown: Scene) -> Iterator[Block]:
     if pinned is None:
         yield Paragraph("Click Pin to keep this scenario. Then change it, and the two stand side by side here.")
         return
-    if pinned.underway and shown.underway and measure(pinned.problem) == measure(shown.problem):
-        change = shown.underway.value - pinned.underway.value
+    if pinned.solution and shown.solution and measure(pinned.problem) == measure(shown.problem):
+        change = shown.solution.value - pinned.solution.value
         size = f"{value_text(shown.problem, abs(change))} {'higher' if change > 0 else 'lower'} than"
         is_same = pinned.headline[1] == shown.headline[1]
         yield Paragraph(f"{measure(shown.problem)}: {'the same as' if is_same else size} pinned.", "lead")
@@ -40,7 +40,7 @@ def _summary(scene: Scene) -> dict[str, str]:
         "Scenario": "\n".join(scenario_lines(scene.problem)) or "As in the model's file",
         "What to do": scene.advice,
         "Figure": ": ".join(scene.headline),
-        "Strategy": "\n".join(instructions(scene.underway.solution)) if scene.underway else "",
+        "Strategy": "\n".join(instructions(scene.solution.from_start)) if scene.solution else "",
     }
 
 

@@ -12,7 +12,6 @@ from influence.model.json_types import JsonObject
 from influence.reporting.layouts.html import to_fragment
 from influence.web.address import Entries, Question, entries_in, merged
 from influence.web.scene import Scene
-from influence.web.sliders import require_whole_counts
 from influence.web.state import page_state
 from influence.web.watching import WatchedModel
 
@@ -66,7 +65,5 @@ class Explorer(NamedTuple):
         return {key.removeprefix("set."): number for key, number in numbers.items() if number is not None}
 
     def _scene(self, address: Entries, options: Scenario) -> Scene:
-        model, question = self.watched.model(), Question.read(merged(self.start, address), options)
-        problem = question.posed(model)
-        require_whole_counts(problem.diagram)
-        return Scene.of(model, question, problem, address.get("period", 1, type=int))
+        question = Question.read(merged(self.start, address), options)
+        return Scene.of(self.watched.model(), question, address.get("period", 1, type=int))

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from influence.analysis.strategies.late_evidence import decisions_behind
 from influence.engine import Problem
-from influence.model.errors import ImpossibleEvidenceError, InfluenceError, listed
+from influence.model.errors import ImpossibleEvidenceError, InfluenceError
 from influence.model.remedies import Ask, Increase, Interface, LeaveOut, Remedy, Use
-from influence.reporting.views.common.scenario import condition_text
+from influence.reporting.views.common.scenario import conditions_text
+from influence.results.next_move import decisions_behind
 
 MOST_FAULTS = 10
 # The labels of the buttons above the diagram, each of which retracts one entry.
@@ -68,10 +68,10 @@ def naming_the_evidence(problem: Problem) -> Iterator[None]:
         yield
     except ImpossibleEvidenceError:
         conditions = problem.conditions
-        evidence = listed(condition_text(problem, name) for name in conditions.evidence)
+        evidence = conditions_text(problem, conditions.evidence)
         cause = f"{evidence} {'are impossible together' if len(conditions.evidence) > 1 else 'is impossible'}"
         if conditions.fixed:
-            cause += f" with {listed(condition_text(problem, name) for name in conditions.fixed)}"
+            cause += f" with {conditions_text(problem, conditions.fixed)}"
         remedies: list[Remedy] = ["click one of the dark buttons above the diagram to retract it"]
         if behind := decisions_behind(problem):
             cause += " under the best strategy"

@@ -5,11 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from influence.model.binding.parameters import shape_parameters, single_number
 from influence.model.diagram import Diagram
-from influence.model.errors import InfluenceError
 from influence.model.formula.numerals import show_number
 from influence.model.formula.parsing import Formula
 from influence.model.json_types import JsonObject
-from influence.model.specification.declarations import Range
 
 
 def sliders(diagram: Diagram, start: Mapping[str, float]) -> Iterator[JsonObject]:
@@ -31,19 +29,6 @@ def sliders(diagram: Diagram, start: Mapping[str, float]) -> Iterator[JsonObject
             "step": 1 if is_count else _step(high - low),
             "slides": bool(parameter.range) or not isinstance(parameter.value, Formula),
         }
-
-
-def require_whole_counts(diagram: Diagram) -> None:
-    """Refuse a fraction for a parameter up to which some states count in ones. They would stop short of it."""
-    model = diagram.model
-    spans = [node.states for group in model.node_groups for node in group.chance.values()]
-    spans += [node.options for group in model.node_groups for node in group.decisions.values()]
-    for span in spans:
-        if isinstance(span, Range) and span.step == 1 and (name := str(span.stop)) in model.parameters:
-            value = float(diagram.values[name])
-            if not value.is_integer() and float(model.diagram.values[name]).is_integer():
-                label = model.parameters[name].label or name
-                raise InfluenceError(f"{label} is a count, so it cannot be {show_number(value)}; type a whole number")
 
 
 def _default_ends(usual: float, is_count: bool) -> tuple[float, float]:

@@ -12,6 +12,8 @@ from influence.model.nodes import UTILITY
 from influence.reporting.blocks import Block, Heading, Paragraph
 from influence.reporting.figures.outline import Outline, core, outline
 from influence.reporting.layouts.html import to_fragment
+from influence.reporting.views.common.next_move import implied_note, late_evidence_note, staged_note
+from influence.reporting.views.common.scenario import conditions_text
 from influence.reporting.views.results.recommendation import recommendation
 from influence.reporting.views.results.requirements import goal_blocks
 from influence.reporting.views.results.strategy import merged_rule_tables, strategy_picture
@@ -55,7 +57,7 @@ def page_state(scene: Scene, near: str, start: Mapping[str, float]) -> JsonObjec
         "has_utilities": bool(diagram.of_kind(UTILITY)),
         "takes_requirements": not model.why_no_requirements,
         "own_requirements": [each.text for each in model.require],
-        "panel": to_fragment(_panel(scene, scene.underway.solution), styled=False) if scene.underway else "",
+        "panel": to_fragment(_panel(scene, scene.solution), styled=False) if scene.solution else "",
     }
 
 
@@ -80,15 +82,17 @@ def _awaited(scene: Scene) -> JsonObject | None:
 
 def _panel(scene: Scene, solution: Solution) -> Iterator[Block]:
     yield Heading(f"The best {scene.problem.strategy_noun}" if scene.staged else "The whole strategy")
-    yield from scene.notes()
-    if scene.late_evidence:
-        text = (
-            f"{scene.late_evidence} is seen along the way. What to do next, the bars and the figure at the top take it "
-            "in, supposing that the strategy was followed until then. What stands here is from the start, without it."
-        )
-        yield Paragraph(text, "note")
-    yield from recommendation(solution)
-    yield from goal_blocks(solution)
-    if solution.strategy.graph or solution.flowchart:
-        yield strategy_picture(solution)
-    yield from merged_rule_tables(ReportedRules.of(solution))
+    yield from implied_note(solution)
+    if scene.move:
+        yield from staged_note(scene.move, scene.problem)
+    if solution.late_evidence:
+        yield late_evidence_note(solution)
+    if unseen := [name for name in solution.late_evidence if not scene.problem.can_see(name)]:
+        text = f"No decision sees that {conditions_text(scene.problem, unseen)}, so the strategy does not adapt to it."
+        yield Paragraph(f"{text} To plan with it, click the options that were taken before.", "warning")
+    from_start = solution.from_start
+    yield from recommendation(from_start)
+    yield from goal_blocks(from_start)
+    if from_start.strategy.graph or from_start.flowchart:
+        yield strategy_picture(from_start)
+    yield from merged_rule_tables(ReportedRules.of(from_start))

@@ -104,7 +104,7 @@ def refusal(command, kind, scenario):
         return "criteria"
     if (kind, command) == ("imported", "uncertainty"):
         return "no parameter"
-    if scenario == "late" and command not in (*FROM_THE_ARCS, *AFTERWARDS):
+    if scenario == "late" and command not in (*FROM_THE_ARCS, *AFTERWARDS, "solve"):
         return "cannot be known before every decision"
     return None
 

@@ -62,7 +62,7 @@ def test_evidence_seen_along_the_way_conditions_as_query_does():
         assert shares(answer)[name] == pytest.approx(posterior)
     assert answer["value"] == "70.228 points"
     assert [node["value"] for node in answer["nodes"] if node["value"]] == ["-2.5 points", "72.728 points"]
-    assert "Test result = negative is seen along the way" in answer["panel"]
+    assert "Seen along the way: Test result = negative" in answer["panel"]
 
 
 def test_parameters_fixed_options_and_likelihoods_reach_the_engine():
@@ -133,10 +133,18 @@ def test_endless_periods_refuse_evidence_that_follows_a_decision(tmp_path):
     assert state(path, "given.reading_1=noisy&fix.inspect=yes")["advice"] == "Next, Action (1): run."
 
 
-def test_the_tornado_says_what_it_leaves_out():
-    text = view("oil", "view=tornado&given.result=closed&require=P(total < 0) <= 70%25")
-    assert "before Test result = closed was seen" in text
-    assert "strategy qualifies at every point" in text
+@pytest.mark.parametrize("query", ["given.result=closed", "given.result=closed&fix.test=yes&require=P(total<0)<=70%25"])
+def test_the_tornado_is_that_of_the_scenario_on_screen(query):
+    text = view("oil", f"view=tornado&{query}")
+    assert "given the evidence, with nothing moved: 77.5 thousand dollars" in text
+    # Drilling after a closed structure is worth 87.5, less the cost of the test. A dry hole is not drilled.
+    assert all(f"{87.5 - cost} thousand dollars" in text for cost in (0, 15, 30))
+    assert "What to do next changes with Amount of oil" in text
+
+
+def test_the_tornado_keeps_to_what_is_maximised():
+    best = influence.solve("oil", maximize="cvar(80%)", set={"test_cost": 0}).value
+    assert f"{amount(best)} thousand dollars" in view("oil", "view=tornado&maximize=cvar(80%25)")
 
 
 def test_a_lots_report_says_that_the_plan_would_draw_more():

@@ -21,10 +21,11 @@ from influence.model.budget.limits import Limits, ProgressCallback
 from influence.model.continuous.intervals import ValueRange
 from influence.model.diagram import Diagram, Model, bind
 from influence.model.errors import InfluenceError, located
-from influence.model.formula.numerals import spelt
+from influence.model.formula.numerals import show_number, spelt
 from influence.model.formula.parsing import parse_cell
 from influence.model.nodes import CHANCE, DECISION, UTILITY, Node
 from influence.model.remedies import Ask, LeaveOut, Remedy, Use
+from influence.model.specification.declarations import Range
 from influence.model.specification.requirements import Goal
 from influence.model.specification.specification import Memory, memory_named
 
@@ -124,15 +125,21 @@ class CheckedScenario:
                 texts = [str(weight).removesuffix(".0") for weight in weights.tolist()]
                 yield "likelihood", name, ",".join(texts)
 
+    def bound(self, model: Model) -> Diagram:
+        """Return the model's diagram at these settings, and with this memory."""
+        if not self.settings and self.memory in (None, model.memory):
+            return model.diagram
+        diagram = bind(model, self.settings, self.memory)
+        _require_whole_counts(diagram)
+        return diagram
+
     def _diagram(self, model: Model) -> Diagram:
         """Return the model's diagram at these settings, with the parameters that the given states select."""
-        diagram = model.diagram
-        if self.settings or self.memory not in (None, model.memory):
-            diagram = bind(model, self.settings, self.memory)
+        diagram = self.bound(model)
         if self.given:
             selected = select_scenario(diagram, self.given)
             if selected is not diagram.model:
-                diagram = bind(selected, self.settings, self.memory)
+                diagram = self.bound(selected)
         return diagram
 
     def _conditions(self, diagram: Diagram, in_hindsight: bool) -> Conditions:
@@ -248,6 +255,22 @@ def _read_setting(name: str, value: object) -> Setting:
     with located(node=name):
         parse_cell(value)
     return value if isinstance(value, int | float) else spelt(value)
+
+
+def _require_whole_counts(diagram: Diagram) -> None:
+    """Refuse a fraction for a parameter that a chance node counts up to, and that a table uses too.
+
+    The states would stop at 2 tokens while the table saw 2.5. A ceiling on options, such as a budget, is no count.
+    """
+    model = diagram.model
+    spans = [node.states for group in model.node_groups for node in group.chance.values()]
+    for name in [str(span.stop) for span in spans if isinstance(span, Range) and span.step == 1]:
+        if name not in model.parameters or (value := float(diagram.values[name])).is_integer():
+            continue
+        is_used = any(name in node.parameters for node in diagram.nodes.values())
+        if is_used and float(model.diagram.values[name]).is_integer():
+            cause = f"{model.parameters[name].label or name} is a count, so it cannot be {show_number(value)}"
+            raise InfluenceError(cause, remedies=["type a whole number"])
 
 
 def _read_tolerance(tolerance: object) -> float | None:

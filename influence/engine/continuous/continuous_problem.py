@@ -137,7 +137,7 @@ class ContinuousProblem(Problem):
     def suited_to(self, given: Strategy) -> Self:
         if self._optimum_at_hand(given) and (not given.decisions or regridded(given, self.diagram) is given):
             return self
-        self.conditions.require_early_evidence(self.diagram)
+        self.conditions.require_early_evidence(self.diagram, given)
         discretiser = self._discretiser_for(given)
         paced = self.within(self.limits.for_part(TIME_SHARE))
         inquiry = OptimumInquiry(paced._discrete, given)

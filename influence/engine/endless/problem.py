@@ -58,7 +58,7 @@ class EndlessProblem(Problem):
         return self._method(self._written_out.network, NO_STRATEGY)
 
     def optimum(self, partial: Strategy = NO_STRATEGY) -> Outcome:
-        self.conditions.require_early_evidence(self.diagram)
+        self.conditions.require_early_evidence(self.diagram, partial)
         return self._method(self._written_out.network, partial).solve()
 
     def informed_optimum(self, arcs: InformationArcs) -> InformedOptimum:

@@ -122,9 +122,9 @@ class Conditions:
         """Return each node's parents, but none for a fixed decision, which nothing can influence."""
         return diagram.parents | dict.fromkeys(self.fixed, ())
 
-    def require_early_evidence(self, diagram: Diagram) -> None:
-        """Refuse evidence that an open decision influences, since evidence is known before every decision."""
-        if not self.observed and not self.likelihoods:
+    def require_early_evidence(self, diagram: Diagram, given: Strategy = NO_STRATEGY) -> None:
+        """Refuse evidence that an open decision influences, unless the `given` strategy leaves nothing to optimise."""
+        if not self.evidence or given.decisions.union(self.fixed).issuperset(diagram.decisions):
             return
         parents = self.open_parents(diagram)
         causes = reachable(parents, self.evidence)

@@ -52,7 +52,7 @@ class NetworkProblem(Problem):
         return self._prepared(self.diagram.network, strategy, in_hindsight=True)
 
     def optimum(self, partial: Strategy = NO_STRATEGY) -> Outcome:
-        self.conditions.require_early_evidence(self.diagram)
+        self.conditions.require_early_evidence(self.diagram, partial)
         outcome = self._by_induction(self.diagram.network, partial)
         return outcome or optimise(self.network(partial), self.limits, self.objective)
 

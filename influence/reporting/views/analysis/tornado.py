@@ -174,15 +174,20 @@ def figure(result: Tornado) -> Figure:
 
 
 def _draw(result: Tornado, axes: "Axes") -> None:
-    from matplotlib.lines import Line2D
-    from matplotlib.patches import Patch
-
     bars, scale = _drawn_bars(result), Scale.of(result.problem)
     axes.use_sticky_edges = False
     for row, bar in enumerate(bars):
         draw_bar(bar, row, scale.shown(result.value), axes)
     axes.axvline(scale.shown(result.value), color="black", linewidth=1)
     label_rows(axes, [bar.label for bar in bars], in_unit(_measure(result), scale.unit))
+    ends_legend(axes)
+
+
+def ends_legend(axes: "Axes") -> None:
+    """Say what the colours and the marks of `draw_bar` mean."""
+    from matplotlib.lines import Line2D
+    from matplotlib.patches import Patch
+
     mark = Line2D([], [], marker="D", color="white", markeredgecolor="black", linestyle="")
     legend(axes, [Patch(color=BLUE), Patch(color=ORANGE), mark], ["low end", "high end", "advice changes"])
 

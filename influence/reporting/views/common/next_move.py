@@ -1,35 +1,54 @@
 """What to do now, in a sentence."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from influence.analysis.strategies.next_move import NextMove
 from influence.engine import Problem, StagedAdvice
 from influence.model.errors import listed
 from influence.model.workups.flowchart import CHOOSE, SEE, TEST
 from influence.reporting.blocks import Block, Paragraph
 from influence.reporting.numbers import rounded_percent
-from influence.reporting.views.common.scenario import introducing
+from influence.reporting.views.common.scenario import conditions_text, introducing
 from influence.results.solution import Solution
+
+if TYPE_CHECKING:
+    from influence.results.next_move import NextMove
 
 MOST_NAMED = 3
 
 
 def next_move_blocks(solution: Solution, role: Literal["lead", "plain"]) -> Iterator[Block]:
     """Yield a solution's first move, if it has one that is quick to find."""
-    if move := NextMove.of(solution):
+    if move := solution.next_move:
         yield Paragraph(next_move_text(move, solution.problem), role)
         yield from staged_note(move, solution.problem)
 
 
-def staged_note(move: NextMove, problem: Problem) -> Iterator[Block]:
+def implied_note(solution: Solution) -> Iterator[Block]:
+    """Yield the decisions that the evidence has fixed, if any."""
+    if solution.implied:
+        taken = conditions_text(solution.problem, solution.implied)
+        yield Paragraph(f"The evidence shows that {taken}, so that is taken as fixed.", "note")
+
+
+def late_evidence_note(solution: Solution) -> Paragraph:
+    """Return what an answer that takes in late evidence supposes."""
+    late = conditions_text(solution.problem, solution.late_evidence)
+    return Paragraph(
+        f"Seen along the way: {late}. What to do next and the figures given the evidence suppose that the strategy "
+        "below was followed until then. That strategy and its own figures are from the start, without this evidence.",
+        "note",
+    )
+
+
+def staged_note(move: "NextMove", problem: Problem) -> Iterator[Block]:
     """Yield which plan the move follows, if that is not the strategy that the figures are about."""
     if move.staged:
         rest = f"The figures and rules are those of the best {problem.strategy_noun}."
         yield Paragraph(f"What to do now follows the best sequential plan. {rest}", "note")
 
 
-def next_move_text(move: NextMove, problem: Problem) -> str:
+def next_move_text(move: "NextMove", problem: Problem) -> str:
     """Return a sentence such as "Next, Action (30): repair." or "First, test Scan."."""
     conditions, title = problem.conditions, move.node.title
     is_underway = conditions.evidence or conditions.fixed or (move.node.period or 0) > 1

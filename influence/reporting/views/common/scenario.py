@@ -1,6 +1,6 @@
 """What every view of a problem says alike: which model, under what assumptions, and by what measure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from influence.analysis.uncertainty.parameter_draws import drawn_parameters
 from influence.engine import Problem
@@ -72,6 +72,11 @@ def scenario_lines(problem: Problem) -> list[str]:
 def _setting_text(problem: Problem, name: str) -> str:
     label = problem.diagram.model.parameters[name].label or name
     return f"{label} = {entry_text(float(problem.diagram.values[name]), 'exact')}"
+
+
+def conditions_text(problem: Problem, names: Iterable[str]) -> str:
+    """Return what is fixed or given of some nodes, as a list in words."""
+    return listed(condition_text(problem, name) for name in names)
 
 
 def condition_text(problem: Problem, name: str) -> str:

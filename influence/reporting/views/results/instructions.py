@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from influence.analysis.strategies.next_move import NextMove
 from influence.analysis.strategies.rules.decision_list import FEW_RULES
 from influence.analysis.strategies.rules.rulebook import DecisionRules, Passage, rulebook
 from influence.analysis.strategies.rules.state_sets import states_text
@@ -42,7 +41,7 @@ def instructions(solution: Solution) -> list[str]:
 
 
 def _next_move(solution: Solution) -> list[str]:
-    move = NextMove.of(solution)
+    move = solution.next_move
     return [next_move_text(move, solution.problem)] if move else []
 
 

@@ -4,16 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from influence.analysis.strategies.late_evidence import SolutionUnderway, decisions_behind, implied_options
-from influence.engine import Problem, StagedAdvice
-from influence.model.budget.limits import unless_refused
+from influence.engine import Problem, StagedAdvice, posteriors
 from influence.model.continuous.strategies import regridded
+from influence.model.graph import reachable
+from influence.model.json_types import JsonObject
 from influence.model.nodes import CHANCE, Node
 from influence.model.strategy import Strategy
 from influence.model.tolerance import LONG_SUM_ROUNDING
 from influence.model.workups.flowchart import CHOOSE, Action, Flowchart
-from influence.results.beliefs import Beliefs
-from influence.results.solution import Solution
 
 
 class NextMove(NamedTuple):
@@ -34,15 +32,9 @@ class NextMove(NamedTuple):
     supposed: tuple[Node, str] | None = None
 
     @classmethod
-    def of(cls, solution: Solution) -> "NextMove | None":
-        """Return the first move of a solution, or None if no decision is open or it is past the limits."""
-        return unless_refused(cls.underway, SolutionUnderway(solution.problem, solution, [], solution.value))
-
-    @classmethod
-    def underway(cls, underway: SolutionUnderway, period: int = 0) -> "NextMove | None":
-        """Return the first move that comes after the evidence, and not before `period`."""
-        problem = underway.problem if underway.late else underway.solution.problem
-        strategy, ahead = underway.solution.strategy, _decisions_ahead(problem, period)
+    def of(cls, problem: Problem, strategy: Strategy, period: int = 0) -> "NextMove | None":
+        """Return a strategy's first move that comes after the evidence and not before `period`, if there is one."""
+        ahead = _decisions_ahead(problem, period)
         if not ahead:
             return None
         decision = problem.diagram.nodes[ahead[0]]
@@ -52,6 +44,24 @@ class NextMove(NamedTuple):
         if flowchart and decision.name in flowchart.decisions:
             return _next_in_flowchart(flowchart, problem, ahead)
         return _next_choice(decision, problem, strategy)._replace(supposed=_supposed(problem, strategy))
+
+    @property
+    def option(self) -> str | None:
+        """What to choose, if that is settled."""
+        if self.staged:
+            return None if self.staged.more else self.staged.action
+        return next(iter(self.options)) if len(self.options) == 1 else None
+
+    def to_dict(self) -> JsonObject:
+        """Return its JSON. Under a plan in stages, the action may be to draw more."""
+        return {
+            "action": "draw" if self.staged and self.staged.more else self.action,
+            "node": self.node.name,
+            "option": self.option,
+            "options": dict(self.options),
+            "awaited": [node.name for node in self.awaited],
+            "draw_next": self.staged.more if self.staged else None,
+        }
 
 
 def _decisions_ahead(problem: Problem, period: int) -> list[str]:
@@ -83,8 +93,35 @@ def _next_choice(decision: Node, problem: Problem, strategy: Strategy) -> NextMo
     policy = regridded(strategy, problem.diagram).policy_tables()[decision.name].given(known)
     if not policy.inputs:
         return NextMove(CHOOSE, decision, {decision.states[policy.choices.item()]: 1.0})
-    chances = Beliefs.of(problem.roughly(), [decision.name], strategy).arrays[decision.name]
+    asked = problem.roughly().suited_to_query(strategy, [decision.name])
+    arrays, _ = posteriors(asked.query_network(strategy, [decision.name], joint=False), [decision.name], asked.limits)
+    chances = arrays[decision.name]
     likeliest = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances > LONG_SUM_ROUNDING)]
     unseen = [nodes[name] for name in policy.inputs if name in nodes]
     awaited = tuple(node for node in unseen if node.kind == CHANCE and len(likeliest) > 1)
     return NextMove(CHOOSE, decision, {decision.states[at]: float(chances[at]) for at in likeliest}, awaited)
+
+
+def decisions_behind(problem: Problem) -> list[str]:
+    """Return the open decisions that influence the evidence, in order."""
+    causes = reachable(problem.conditions.open_parents(problem.diagram), problem.conditions.evidence)
+    return [name for name in problem.open_decisions if name in causes]
+
+
+def implied_options(problem: Problem) -> dict[str, int]:
+    """Return each open decision of which one option alone can give what was seen, as a reading implies a test."""
+    if problem.repeats_forever:  # where a fixed option would hold in every later period
+        return {}
+    implied = {}
+    for name, state in problem.conditions.observed.items():
+        node = problem.diagram.nodes[name]
+        decisions = [parent for parent in node.parents if parent in problem.open_decisions]
+        if not decisions or name in problem.diagram.decisions or not problem.uses_table_of(node):
+            continue
+        sizes = [len(problem.diagram.nodes[parent].states) for parent in node.parents]
+        rows = np.nonzero(np.broadcast_to(problem.diagram.tables(node)[..., state], sizes))
+        for decision in decisions:
+            options = np.unique(rows[node.parents.index(decision)])
+            if len(options) == 1:
+                implied[decision] = int(options[0])
+    return implied

@@ -1,0 +1,118 @@
+"""Solving when some evidence is seen only along the way, after an open decision that influences it."""
+
+from functools import cached_property
+
+from attrs import evolve, field, frozen
+
+from influence.engine import Attainment, Problem
+from influence.model.budget.limits import Limits
+from influence.model.errors import ImpossibleEvidenceError
+from influence.model.graph import children_of, reachable
+from influence.model.json_types import JsonObject
+from influence.model.specification.requirements import NO_GOAL
+from influence.results.next_move import implied_options
+from influence.results.requirements import Prices
+from influence.results.rules import PolicyTable
+from influence.results.solution import Solution
+
+START_KEYS = ("expected_utility", "certain_equivalent", "objective", "upper_bound", "gap", "error", "criteria")
+
+
+@frozen(eq=False, repr=False)
+class SolutionUnderway(Solution):
+    """The strategy that is best from the start, with its figures in the cases where the late evidence turns up.
+
+    The guarantee, the bound, the rules and the requirements stay those from the start. Given the evidence, the value
+    of another option of an earlier decision would mean nothing, as that option would have changed the evidence.
+    """
+
+    _from_start: Solution = field(kw_only=True)
+
+    @classmethod
+    def following(cls, from_start: Solution, problem: Problem) -> "SolutionUnderway":
+        """Value a solution's strategy given all the evidence of `problem`."""
+        followed = Solution.of(problem.with_goal(NO_GOAL), from_start.strategy)
+        suited = followed.problem.with_goal(problem.goal)
+        value = suited.value_of(followed.strategy) if problem.goal.maximizes else followed.value
+        outcome = evolve(followed.outcome, value=value, strategy=followed.strategy)
+        return cls(suited, outcome, from_start=from_start)
+
+    @property
+    def from_start(self) -> Solution:
+        return self._from_start
+
+    @property
+    def late_evidence(self) -> list[str]:
+        return late_evidence(self.problem)
+
+    @property
+    def guarantee(self) -> str:
+        return self.from_start.guarantee
+
+    @property
+    def upper_bound(self) -> float:
+        return self.from_start.upper_bound
+
+    @property
+    def gap(self) -> float:
+        return self.from_start.gap
+
+    @property
+    def cut_short(self) -> bool:
+        return self.from_start.cut_short
+
+    @cached_property
+    def requirements(self) -> list[Attainment]:
+        return self.from_start.requirements
+
+    @cached_property
+    def prices(self) -> Prices:
+        return self.from_start.prices
+
+    @cached_property
+    def policies(self) -> dict[str, PolicyTable]:
+        return self.from_start.policies
+
+    @cached_property
+    def reached_policies(self) -> dict[str, PolicyTable]:
+        return self.from_start.reached_policies
+
+    def policy_of(self, decision: str) -> PolicyTable | None:
+        return self.from_start.policy_of(decision)
+
+    def policies_within(self, limits: Limits) -> dict[str, PolicyTable]:
+        return self.from_start.policies_within(limits)
+
+    def to_dict(self) -> JsonObject:
+        """Return the JSON of `influence solve`, with a bound only beside the value that it bounds."""
+        from_start = {key: value for key, value in self.from_start.figures_json().items() if key in START_KEYS}
+        late: JsonObject = {"late_evidence": list(self.late_evidence), "from_start": from_start}
+        return super().to_dict() | {"upper_bound": None} | late
+
+
+def solve_underway(problem: Problem) -> Solution:
+    """Return the best strategy given the evidence that is known beforehand, and its value given the rest too.
+
+    Evidence that this strategy rules out may show which option was taken in its place, and that is then fixed.
+    """
+    try:
+        return _followed(problem)
+    except ImpossibleEvidenceError:
+        if not (implied := implied_options(problem)):
+            raise
+    conditions = evolve(problem.conditions, fixed={**problem.conditions.fixed, **implied})
+    return evolve(_followed(problem.under(conditions)), implied=tuple(implied))
+
+
+def _followed(problem: Problem) -> Solution:
+    if not (late := late_evidence(problem)):
+        return Solution.of(problem)
+    early = problem.conditions.with_evidence_on(set(problem.conditions.evidence) - set(late))
+    return SolutionUnderway.following(Solution.of(problem.under(early)), problem)
+
+
+def late_evidence(problem: Problem) -> list[str]:
+    """Return the nodes with evidence that an open decision influences."""
+    children = children_of(problem.conditions.open_parents(problem.diagram))
+    influenced = reachable(children, problem.open_decisions)
+    return [name for name in problem.conditions.evidence if name in influenced]
