@@ -112,21 +112,24 @@ def convolve_utilities(steps: list[ConvolutionStep], limits: Limits) -> tuple[np
 
 def affordable_totals(steps: list[ConvolutionStep], limits: Limits) -> int:
     """Return how many distinct totals may be kept, or refuse the steps if even the fewest bins pass the limits."""
-    parts = np.array([step.part_count for step in steps], float)
-    paths = np.array([len(step.path_parts) for step in steps], float)
+    # There are at most as many totals as ways to combine the shifts so far. The cap keeps exp from overflowing.
+    shifts = np.array([len(step.shifts) for step in steps], float)
+    combinations = np.exp(np.cumsum(np.log(shifts)).clip(max=40))
+    old_combinations = np.append(1, combinations[:-1])
+    shifts_rows = old_combinations > 1  # from a single total, a path is one number and not a row of them
+    parts = shifts_rows * np.array([step.part_count for step in steps], float)
+    paths = shifts_rows * np.array([len(step.path_parts) for step in steps], float)
     rows = np.array([step.row_count for step in steps], float)
     mixed_cells = paths + 3 * rows  # a new row is made, scanned for totals that never occur, and copied
     seconds_per_total = costs.SECONDS_PER_SHIFTED_CELL * parts + costs.SECONDS_PER_MIXED_CELL * mixed_cells
     bytes_per_total = costs.BYTES_PER_SHIFTED_CELL * parts + costs.BYTES_PER_MIXED_CELL * rows
-    # There are at most as many totals as ways to combine the shifts so far. The cap keeps exp from overflowing.
-    log_combinations = np.cumsum([math.log(len(step.shifts)) for step in steps])
-    combinations = np.exp(log_combinations.clip(max=40))
     ample = Limits(min(AMPLE_MEMORY, limits.memory), min(AMPLE_SECONDS, limits.seconds))
     most = MOST_TOTALS
     while True:
         totals = np.minimum(combinations, most)
+        sorted_sums = np.minimum(shifts * np.minimum(old_combinations, most), MOST_SUMS_PER_TOTAL * most)
         seconds = float(seconds_per_total @ totals)
-        memory = float((bytes_per_total * totals).max())
+        memory = float(np.maximum(bytes_per_total * totals, costs.BYTES_PER_SORTED_SUM * sorted_sums).max())
         if ample.allows(memory, seconds) or most <= FEWEST_BINS:
             limits.require("the risk profile", memory, seconds, REMEDIES)
             return most

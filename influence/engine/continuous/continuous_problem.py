@@ -19,7 +19,7 @@ from influence.engine.continuous.inquiries import (
     optimum_error,
     table_seconds,
 )
-from influence.engine.continuous.payoffs import GroupedPayoffs
+from influence.engine.continuous.payoffs import GroupedPayoffs, profile_memory
 from influence.engine.continuous.refinement import ERROR_FACTORS, FIRST_FULL_LEVEL, TIME_SHARE, estimated_errors, refine
 from influence.engine.objective import Objective
 from influence.engine.outcome import BatchOutcome, Outcome
@@ -273,13 +273,24 @@ class ContinuousProblem(Problem):
         return problem.criteria(followed)
 
     def payoffs(self, strategy: Strategy) -> Payoffs:
-        utilities = [node.name for node in self.diagram.of_kind(UTILITY)]
-        level, seconds = self.level, table_seconds(self._on_own_grid, utilities)
-        # A problem that was never solved is one of many draws, whose profiles smooth each other.
-        while self.solved and level < min(PROFILE_LEVEL, self.discretiser.finest_level) and seconds < PROFILE_SECONDS:
-            level, seconds = level + 1, 2 * seconds
-        problem, followed = self._following(strategy, level)
+        problem, followed = self._following(strategy, self._profile_level())
         return GroupedPayoffs(problem.payoffs(followed), self.limits)
+
+    def _profile_level(self) -> int:
+        """Return the level for a risk profile: lower than its own if memory is short, and higher if that is quick."""
+        level, lowered = self.level, self.lowered
+        while level > FIRST_FULL_LEVEL and not self.limits.allows(memory=profile_memory(lowered)):
+            level -= 1
+            lowered = self.discretiser.at_level(level)
+        # A problem that was never solved is one of many draws, whose profiles smooth each other.
+        if level < self.level or not self.solved:
+            return level
+        utilities = [node.name for node in self.diagram.of_kind(UTILITY)]
+        seconds, memory = table_seconds(self._on_own_grid, utilities), profile_memory(lowered)
+        finest_level = min(PROFILE_LEVEL, self.discretiser.finest_level)
+        while level < finest_level and seconds < PROFILE_SECONDS and self.limits.allows(memory=2 * memory):
+            level, seconds, memory = level + 1, 2 * seconds, 2 * memory
+        return level
 
     def strategy_diff(self, strategy: Strategy, other: Strategy, other_diagram: Diagram) -> StrategyDiff:
         """Compare the decisions that read no continuous node. A cut-off that moves a little is no change of plan."""

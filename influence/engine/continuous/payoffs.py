@@ -8,10 +8,13 @@ from attrs import frozen
 from influence.engine.inference.marginals import marginal
 from influence.engine.objective import EXPECTED_UTILITY
 from influence.engine.problems.contributions import Contributions, Payoffs
+from influence.model.budget import costs
 from influence.model.budget.limits import Limits, unless_refused
+from influence.model.diagram import Diagram
 from influence.model.distributions.family import FURTHEST_SCORE
 from influence.model.network import Network, Variable
 from influence.model.nodes import CHANCE, UTILITY
+from influence.model.tables.building import table_cells
 
 MOST_JOINT_CELLS = 2**22
 EVEN_GROUPS, TAIL_GROUPS = 401, 200  # of equal probability, and of equal width in normal scores
@@ -42,6 +45,12 @@ class GroupedPayoffs:
 
     def contributions(self) -> Contributions:
         return self.discrete.contributions()._replace(scenarios=[])
+
+
+def profile_memory(lowered: Diagram) -> float:
+    """Return the bytes that a risk profile needs for the largest utility table of a discrete diagram."""
+    cells = max((table_cells(lowered, node) for node in lowered.of_kind(UTILITY)), default=0)
+    return cells * costs.BYTES_PER_PROFILED_CELL
 
 
 def _grouped(totals: np.ndarray, chances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -162,6 +162,8 @@ SECONDS_PER_SHIFTED_CELL = 8e-9
 SECONDS_PER_MIXED_CELL = 1e-9
 BYTES_PER_SHIFTED_CELL = 16  # for each total of a shifted distribution
 BYTES_PER_MIXED_CELL = 24  # for each total of a new row
+BYTES_PER_SORTED_SUM = 64  # of an old total and a shift, while the totals are exact
+BYTES_PER_PROFILED_CELL = 200  # of a utility's table on a grid, in both passes
 
 # Draws of the parameters
 BYTES_PER_DRAW = 320  # its value, weight and choice, and what the candidate strategies are worth in it

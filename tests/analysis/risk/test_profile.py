@@ -10,8 +10,9 @@ import influence
 from influence import InfluenceError, LimitError
 from influence.engine import tables_in_plan_order
 from tests.analysis.support import CASES, following, solvable
-from tests.benchmarks import families
+from tests.benchmarks import families, features
 from tests.benchmarks.families import tangle
+from tests.benchmarks.timing import peak_memory
 from tests.reference import Joint, random_diagram
 
 
@@ -162,3 +163,17 @@ def test_a_profile_too_wide_to_carry_is_refused_before_the_forward_pass(monkeypa
     monkeypatch.setattr("influence.analysis.risk.forward_pass._Paths.take_in", lambda *_: pytest.fail("the pass began"))
     with pytest.raises(LimitError, match="It has to follow"):
         influence.risk(influence.from_dict(families.diagnosis(24, 60, 12)), max_memory="8GB")
+
+
+def test_a_profile_on_a_grid_keeps_within_the_memory_that_its_solve_fits():
+    model = influence.from_dict(features.project(4))
+    found = []
+    assert peak_memory(lambda: found.append(influence.risk(model, max_memory="100MB"))) < 100 * 2**20
+    assert found[0].sd == approx(5.5595, rel=0.002)
+
+
+def test_one_large_table_gets_fine_bins():
+    chance = {name: {"states": {"from": 1, "to": 300}, "distribution": "uniform()"} for name in "ab"}
+    model = influence.from_dict({"chance": chance, "utilities": {"u": {"value": "300 * a + b"}}})
+    (profile,) = influence.risk(model, max_memory="100MB").profiles
+    assert profile.outcomes.error <= 1
