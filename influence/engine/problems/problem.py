@@ -23,11 +23,10 @@ from influence.engine.segment import Segment
 from influence.engine.solver import choose_method, optimise_batch
 from influence.model.budget.limits import Limits, unless_refused
 from influence.model.diagram import Diagram, Model, bind
-from influence.model.errors import Fault, InfluenceError, listed
+from influence.model.errors import Fault, InfluenceError
 from influence.model.graph import children_of
 from influence.model.network import Network
 from influence.model.nodes import DECISION, UTILITY, Node
-from influence.model.remedies import Use
 from influence.model.specification.requirements import NO_GOAL, Goal, Requirement
 from influence.model.strategy import NO_STRATEGY, Strategy
 
@@ -68,7 +67,7 @@ class Attainment(NamedTuple):
         """Whether it is met with no allowance for the error."""
         if self.value is None or not self.error:
             return self.is_met
-        return self.value >= self.limit if self.requirement.is_floor else self.value <= self.limit
+        return self.requirement.sign * (self.value - self.limit) >= 0
 
 
 @frozen(eq=False)
@@ -85,8 +84,8 @@ class Problem(ABC):
     objective: Objective = EXPECTED_UTILITY
 
     strategy_noun: ClassVar[str] = "strategy"  # what a reader calls one of those that the optimum is taken over
-    # Whether its networks can have a batch of parameter values. A kind that says so provides `with_hidden_draws`.
     repeats_forever: ClassVar[bool] = False  # whether what is done in its last period is done again without end
+    # Whether its networks can have a batch of parameter values. A kind that says so provides `with_hidden_draws`.
     takes_batches: ClassVar[bool] = False
     is_approximated: ClassVar[bool] = False  # whether it has an `error`, which takes a solve to find
     goal_kind: ClassVar[str] = "influence.engine.requirements.problem:GoalProblem"  # named, so as to be imported late
@@ -196,6 +195,19 @@ class Problem(ABC):
         """Return how a whole strategy meets each requirement."""
         return []
 
+    @property
+    def case_evidence(self) -> list[str]:
+        """The evidence that only picks out a case, if its goal is over all cases: the strategy has an answer to it."""
+        return []
+
+    def for_all_cases(self) -> Self:
+        """Return it without its `case_evidence`, and without the earlier choices that were made knowing that."""
+        return self
+
+    def require_all_cases(self) -> None:
+        """Refuse `case_evidence`, for a question about which strategy to choose."""
+        return
+
     def staged_advice(self) -> StagedAdvice | None:
         """Return what to do now, if what its diagram does at once may be done in stages."""
         return None
@@ -244,27 +256,6 @@ class Problem(ABC):
         diagram = self.diagram
         is_test = any(name in workup.names for workup in diagram.workups.values())
         return is_test or any(name in diagram.nodes[decision].parents for decision in diagram.decisions)
-
-    @property
-    def case_evidence(self) -> list[str]:
-        """The evidence that only picks out a case: a strategy that is chosen for all cases has an answer to it."""
-        return list(filter(self.can_see, self.conditions.evidence)) if self.goal.for_all_cases else []
-
-    def for_all_cases(self) -> Self:
-        """Return it without its `case_evidence`, and without the earlier choices that were made knowing that."""
-        case, diagram, conditions = self.case_evidence, self.diagram, self.conditions
-        conditions.require_early_evidence(diagram)
-        earlier = diagram.decisions[: diagram.decisions.index(self.open_decisions[-1])] if self.open_decisions else ()
-        made = {each for each in earlier if each not in diagram.workups and any(diagram.knows(each, it) for it in case)}
-        fixed = {name: option for name, option in conditions.fixed.items() if name not in made}
-        return self.under(evolve(conditions.with_evidence_on(set(conditions.evidence) - set(case)), fixed=fixed))
-
-    def require_all_cases(self) -> None:
-        """Refuse `case_evidence`, for a question about which strategy to choose."""
-        if self.case_evidence:
-            self.conditions.require_early_evidence(self.diagram)
-            cause = f"the requirements are over all cases, and evidence on {listed(self.case_evidence)} picks out some"
-            raise InfluenceError(cause, remedies=["leave it out", Use("ignore_require", True)])
 
     def method(self) -> Method:
         """Return the method by which its network is solved."""
@@ -342,7 +333,7 @@ class Problem(ABC):
         nodes, children = self.diagram.nodes, children_of(self.diagram.parents)
         unseen = {}
         for node in nodes.values():
-            if node.kind in (DECISION, UTILITY) or children[node.name]:
+            if node.kind in (DECISION, UTILITY) or node.test or children[node.name]:
                 continue
             test = next((nodes[name] for name in node.parents if nodes[name].kind == DECISION), None)
             if test is not None and test.name != self.diagram.decisions[-1]:

@@ -16,8 +16,10 @@ from influence.engine.continuous.continuous_problem import ContinuousProblem
 from influence.engine.continuous.cut_offs import MOST_CUT_OFFS, without_gaps
 from influence.engine.continuous.inquiries import ProblemOn, table_seconds
 from influence.engine.continuous.refinement import GridFigures, estimated_errors, refine
+from influence.engine.objective import Objective
 from influence.engine.outcome import Outcome
-from influence.engine.problems.problem import Problem
+from influence.engine.problems.conditions import Conditions
+from influence.engine.problems.problem import Attainment, Problem
 from influence.engine.requirements.evaluation import BoundGoal, goal_figures
 from influence.engine.requirements.optimum import Best, best_for_goal
 from influence.engine.requirements.problem import NONE_QUALIFIES, Assessed, GoalProblem, attainments_of
@@ -60,10 +62,12 @@ class _GoalInquiry:
 
 
 class _GoalAnswer(NamedTuple):
+    """An optimum that has been found, with what it answers: the conditions and the objective, and what was given."""
+
     outcome: Outcome
-    question: tuple[object, ...]  # what it answers, apart from the strategy that was given
+    question: tuple[Conditions, Objective]
     partial: Strategy
-    plain: Problem  # on the intervals of its own optimum, which it keeps
+    plain: Problem  # the base before it was put on this optimum's intervals
 
 
 @frozen(eq=False)
@@ -83,7 +87,7 @@ class ContinuousGoalProblem(GoalProblem):
         return BoundGoal.of(self.goal, evolve(self._continuous.discretiser.source, model=self.diagram.model))
 
     @property
-    def _question(self) -> tuple[object, ...]:
+    def _question(self) -> tuple[Conditions, Objective]:
         return self.conditions, self.objective
 
     def suited_to(self, given: Strategy) -> Self:
@@ -92,9 +96,8 @@ class ContinuousGoalProblem(GoalProblem):
         plain = self._plain if outcome.value == -math.inf else self._plain.suited_to(outcome.strategy)
         suited, strategy = self.around(plain, self.goal), regridded(outcome.strategy, plain.diagram)
         given = regridded(given, plain.diagram)
-        suited = evolve(
-            suited, answer=_GoalAnswer(evolve(outcome, strategy=strategy), suited._question, given, self._plain)
-        )
+        answer = _GoalAnswer(evolve(outcome, strategy=strategy), suited._question, given, self._plain)
+        suited = evolve(suited, answer=answer)
         if outcome.value > -math.inf:
             suited._assessments.append((self.conditions.with_fixed(strategy), self._assessed(outcome.strategy)))
         return suited
@@ -136,7 +139,7 @@ class ContinuousGoalProblem(GoalProblem):
 
     def batch_error(self) -> float:
         """Return the error of its quick optimum, from the distances to those on the two grids before."""
-        overall = self.for_all_cases() if self.case_evidence else self
+        overall = self.for_all_cases()
         found = [overall._quick_optimum(level) for level in range(SWEEP_LEVEL - 2, SWEEP_LEVEL + 1)]
         values = [
             np.array([self.value_of(each.strategy) if self.case_evidence else each.value])
@@ -151,7 +154,7 @@ class ContinuousGoalProblem(GoalProblem):
     def _search_on(self, problem: Problem, goal: BoundGoal, partial: Strategy) -> Best:
         """Return the optimum on one grid, as a whole strategy that names its intervals."""
         nodes, given = problem.diagram.nodes, regridded(partial, problem.diagram)
-        limits = self.limits.quiet().with_seconds(self.limits.seconds * GRID_SHARE)
+        limits = self.limits.for_part(GRID_SHARE)
         divisible = {name: ~node.states.is_atom for name, node in nodes.items() if isinstance(node.states, Intervals)}
         best = best_for_goal(goal, problem.network(given), limits, self.objective, divisible)
         if best.value == -math.inf:
@@ -161,6 +164,7 @@ class ContinuousGoalProblem(GoalProblem):
         return best._replace(strategy=evolve(whole, states={name: node.states for name, node in nodes.items()}))
 
     def _searched(self, partial: Strategy, plain: Outcome | None) -> Outcome:
+        """Search on ever finer grids, and polish the cut-offs on the last."""
         goal = self._bound
         discretiser, problem_on = self._continuous.grids_for(goal.probed, partial)
         by_grid: dict[Diagram, Best] = {}
@@ -183,17 +187,17 @@ class ContinuousGoalProblem(GoalProblem):
         own_error = (assessed.error or 0.0) + self._worth_of_errors(unpolished, problem, partial, assessed)
         error = max(grid_error, own_error + best.divided_bound - best.bound)
         bound, was_cut_short = assessed.value + (best.bound - best.value), best.was_cut_short or refined.was_cut_short
-        return Outcome(assessed.value, bound, best.strategy, {}, error, True, was_cut_short)
+        return Outcome(
+            assessed.value, bound, best.strategy, error=error, is_approximate=True, was_cut_short=was_cut_short
+        )
 
     def _worth_of_errors(self, best: Best, problem: Problem, partial: Strategy, assessed: Assessed) -> float:
         """Return how far the optimum on a grid moves if each limit does by the error of its statistic."""
         goal, changes = self._bound, [0.0]
-        for sign in (-1, 1):
+        for sign in (-1, 1) if goal.requirements else ():
             pairs = zip(goal.requirements, assessed.attainments)
             moved = [_corrected(each, 0.0, sign * (attained.error or 0.0)) for each, attained in pairs]
-            other = (
-                unless_refused(self._search_on, problem, goal._replace(requirements=moved), partial) if moved else None
-            )
+            other = unless_refused(self._search_on, problem, goal._replace(requirements=moved), partial)
             if other and other.value > -math.inf:
                 changes.append(abs(other.divided_bound - best.divided_bound))
         return max(changes)
@@ -212,13 +216,10 @@ class ContinuousGoalProblem(GoalProblem):
             assessed = self._assessed(shown)
             tried.append((best._replace(strategy=shown), assessed))
             more = _around_cut_offs(best.strategy) if done < ROUNDS else {}
-            if not more and all(each.is_met_outright for each in assessed.attainments):
-                break
             if not more:
-                misses = [
-                    0.0 if each.is_met_outright else abs((each.value or 0) - each.limit)
-                    for each in assessed.attainments
-                ]
+                misses = [_miss(each) for each in assessed.attainments]
+                if not any(misses):
+                    break
                 margins = 2 * margins + misses
             on_grid = goal_figures(goal, problem.network(best.strategy), self.limits, self.objective)[:-1]
             shifts = np.nan_to_num(on_grid - np.array([each.value for each in assessed.attainments], float))
@@ -235,7 +236,7 @@ class ContinuousGoalProblem(GoalProblem):
     def _are_chances(self) -> list[bool]:
         """Whether each of the figures of `goal_figures` is a chance."""
         statistics = [*(each.statistic for each in self.goal.requirements), self.goal.maximizes]
-        return [each is not None and each.kind == "p" for each in statistics]
+        return [each is not None and each.is_chance for each in statistics]
 
     def _assess(self, strategy: Strategy) -> Assessed:
         goal = self._bound
@@ -255,19 +256,28 @@ class ContinuousGoalProblem(GoalProblem):
         return Assessed(attainments_of(goal, network, values[:-1].tolist(), errors), float(values[-1]), error)
 
 
+def _miss(attainment: Attainment) -> float:
+    """Return by how much a requirement is not met outright."""
+    return 0.0 if attainment.is_met_outright else abs((attainment.value or 0) - attainment.limit)
+
+
 def _corrected(requirement: BoundRequirement, shift: float, margin: float) -> BoundRequirement:
     """Return the requirement with its limit shifted, and made stricter by a margin."""
-    limit = requirement.limit + shift + (margin if requirement.written.is_floor else -margin)
-    is_no_chance = requirement.written.statistic.kind == "p" and not 0 < limit < 1
+    limit = requirement.limit + shift + requirement.written.sign * margin
+    is_no_chance = requirement.written.statistic.is_chance and not 0 < limit < 1
     return requirement if is_no_chance else requirement._replace(limit=limit)
+
+
+def _intervals(strategy: Strategy, name: str) -> Intervals:
+    """Return the states of a node that has cut-offs."""
+    return cast(Intervals, strategy.states[name])
 
 
 def _as_shown(strategy: Strategy, kept: Cuts) -> Strategy:
     """Return the strategy with its cut-offs rounded to the digits that are shown, but for those at atoms or `kept`."""
     states = dict(strategy.states)
     for name in cut_offs(strategy):
-        old = states[name]
-        assert isinstance(old, Intervals)
+        old = _intervals(strategy, name)
         is_kept = np.append(old.is_atom, False) | np.append(False, old.is_atom) | np.isin(old.edges, kept.get(name, []))
         rounded = [float(number_text(edge, old.digits)) for edge in old.edges.tolist()]
         edges = np.maximum.accumulate(np.where(is_kept, old.edges, rounded))
@@ -281,9 +291,7 @@ def _around_cut_offs(strategy: Strategy) -> Cuts:
     for name, places in cut_offs(strategy).items():
         if len(places) > MOST_CUT_OFFS:  # as along a curve over two nodes, where each interval counts for little
             continue
-        intervals = strategy.states[name]
-        assert isinstance(intervals, Intervals)
-        edges = intervals.edges
+        edges = _intervals(strategy, name).edges
         at = np.searchsorted(edges, places).clip(1, len(edges) - 2)
         reach = np.where(PARTS < 0, (edges[at] - edges[at - 1])[:, None], (edges[at + 1] - edges[at])[:, None])
         cuts[name] = (places[:, None] + reach * PARTS)[:, 1:-1].ravel()

@@ -10,9 +10,8 @@ from attrs import evolve
 from influence.engine.inference.marginals import network_value
 from influence.engine.objective import Objective
 from influence.engine.requirements.gauges import statistic_value
-from influence.engine.requirements.spaces.features import Sums
-from influence.engine.requirements.spaces.paths import OpenPaths, visiting_order
-from influence.engine.requirements.spaces.solver_space import means_of, reweighted
+from influence.engine.requirements.spaces.paths import OpenPaths
+from influence.engine.requirements.spaces.sums import Sums, means_of, reweighted
 from influence.model.binding.statistics import BoundRequirement, BoundStatistic, StatisticBinder, Sum
 from influence.model.budget.limits import Limits
 from influence.model.diagram import Diagram
@@ -59,11 +58,7 @@ def goal_figures(goal: BoundGoal, network: Network, limits: Limits, objective: O
 def statistic_values(statistics: Sequence[BoundStatistic], network: Network, limits: Limits) -> np.ndarray:
     """Return each statistic in a network that has no decisions left."""
     sums = Sums.needed_by(statistics)
-    followed = reweighted(network, {name: 1.0 for each in sums.followed for name, _ in each})
-    paths = OpenPaths(followed, sums._replace(averaged=()), limits)
-    for position, closed in visiting_order(followed) if sums.followed else ():
-        paths.take_in(position)
-        paths.close(closed)
+    paths = OpenPaths.to_the_end(network, sums.followed, limits)
     endings, features = paths.endings()
     chances = np.bincount(endings, paths.weights) / paths.weights.sum()
     vector = np.concatenate([means_of(network, sums.averaged, limits), chances])
@@ -73,7 +68,7 @@ def statistic_values(statistics: Sequence[BoundStatistic], network: Network, lim
 
 def grain(statistic: BoundStatistic, network: Network) -> float:
     """Return a size that the rounding of a statistic near zero is in proportion to: that of its smallest term."""
-    if statistic.written.kind == "p":
+    if statistic.written.is_chance:
         return 0.0
     return smallest_term({name: weight for each in statistic.measure.sums.values() for name, weight in each}, network)
 

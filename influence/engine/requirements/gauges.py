@@ -76,7 +76,7 @@ def statistic_value(statistic: BoundStatistic, features: Features, vector: np.nd
         if chance <= 0:
             return None
         value /= chance
-    return min(max(value, 0.0), 1.0) if statistic.written.kind == "p" else value + 0.0
+    return min(max(value, 0.0), 1.0) if statistic.written.is_chance else value + 0.0
 
 
 def excess_gauge(statistic: BoundStatistic, features: Features, level: float, sign: int = 1) -> Gauge:

@@ -16,18 +16,20 @@ from influence.engine.problems.problem import Attainment, Draws, InformationArcs
 from influence.engine.problems.strategy_diff import StrategyDiff
 from influence.engine.requirements.evaluation import BoundGoal, allowance, goal_figures
 from influence.engine.requirements.optimum import best_for_goal
+from influence.engine.requirements.unattainable import unattainable
 from influence.model.budget.limits import unless_refused
 from influence.model.continuous.strategies import cut_offs
 from influence.model.diagram import Diagram
-from influence.model.errors import Fault, InfluenceError, UnattainableError, listed
+from influence.model.errors import InfluenceError, listed
 from influence.model.network import Network
 from influence.model.nodes import Node
-from influence.model.remedies import LeaveOut, Use
-from influence.model.specification.requirements import TOTAL, Goal, Requirement
+from influence.model.remedies import Use
+from influence.model.specification.requirements import TOTAL, Goal
 from influence.model.strategy import NO_STRATEGY, Strategy
 from influence.model.tolerance import REQUIREMENT_ROUNDING
 
-SEARCH_SHARE = 1 / 2  # of the time limit; the rest is for the optimum without requirements, and for what they cost
+# Shares of the time limit. The rest is for finding what the requirements cost.
+PLAIN_SHARE, SEARCH_SHARE = 1 / 4, 1 / 2
 NONE_QUALIFIES = Outcome(-math.inf, -math.inf, NO_STRATEGY)
 
 
@@ -60,7 +62,7 @@ class GoalProblem(Problem):
             raise InfluenceError(refusal)
         shared = plain.diagram, plain.limits, plain.settings, plain.conditions, plain.objective
         problem = cls(*shared, base=plain, goal=goal)
-        _ = problem._bound
+        _ = problem._bound  # which finds any faults now
         return problem
 
     @property
@@ -82,14 +84,34 @@ class GoalProblem(Problem):
 
     # What the goal changes.
 
+    @property
+    def case_evidence(self) -> list[str]:
+        return list(filter(self.can_see, self.conditions.evidence)) if self.goal.for_all_cases else []
+
+    def for_all_cases(self) -> Self:
+        case, diagram, conditions = self.case_evidence, self.diagram, self.conditions
+        if not case:
+            return self
+        conditions.require_early_evidence(diagram)
+        earlier = diagram.decisions[: diagram.decisions.index(self.open_decisions[-1])] if self.open_decisions else ()
+        made = {each for each in earlier if each not in diagram.workups and any(diagram.knows(each, it) for it in case)}
+        fixed = {name: option for name, option in conditions.fixed.items() if name not in made}
+        return self.under(evolve(conditions.with_evidence_on(set(conditions.evidence) - set(case)), fixed=fixed))
+
+    def require_all_cases(self) -> None:
+        if self.case_evidence:
+            self.conditions.require_early_evidence(self.diagram)
+            cause = f"the requirements are over all cases, and evidence on {listed(self.case_evidence)} picks out some"
+            raise InfluenceError(cause, remedies=["leave it out", Use("ignore_require", True)])
+
     def batch_optimum(self) -> BatchOutcome:
-        if not self.case_evidence:
-            return BatchOutcome.of_one(self._quick_optimum())
-        overall = self.for_all_cases()._quick_optimum()
-        value = self.value_of(overall.strategy) if overall.value > -math.inf else overall.value
-        return BatchOutcome.of_one(overall.worth(value))
+        outcome = self.for_all_cases()._quick_optimum()
+        if self.case_evidence and outcome.value > -math.inf:
+            outcome = outcome.worth(self.value_of(outcome.strategy))
+        return BatchOutcome.of_one(outcome)
 
     def _quick_optimum(self) -> Outcome:
+        """Return the optimum as one of the many that an analysis needs."""
         return self.optimum()
 
     def optimum(self, partial: Strategy = NO_STRATEGY) -> Outcome:
@@ -103,7 +125,7 @@ class GoalProblem(Problem):
         self.conditions.require_early_evidence(self.diagram)
         if self.goal.maximizes:
             return self._searched(partial, None)
-        limits = self.limits._replace(seconds=self.limits.seconds / 4, may_estimate=False)
+        limits = self.limits._replace(seconds=self.limits.seconds * PLAIN_SHARE, may_estimate=False)
         plain = unless_refused(self._plain.within(limits).optimum, partial)
         if plain and plain.value == -math.inf:
             return plain
@@ -112,9 +134,10 @@ class GoalProblem(Problem):
         return self._searched(partial, plain)
 
     def _searched(self, partial: Strategy, plain: Outcome | None) -> Outcome:
+        """Return the search's optimum, checked apart from it. The ordinary optimum, if known, is a bound too."""
         limits = self.limits.with_seconds(self.limits.seconds * SEARCH_SHARE)
         network = self._probed.network(partial)
-        best = best_for_goal(self._bound, network, limits, self.objective, {})
+        best = best_for_goal(self._bound, network, limits, self.objective, divisible={})
         if best.value == -math.inf:
             return NONE_QUALIFIES
         assessed = self._assessed(partial.overridden(best.strategy))
@@ -125,6 +148,7 @@ class GoalProblem(Problem):
 
     @cached_property
     def _probed(self) -> Problem:
+        """The base with the utilities added that the statistics are sums of."""
         return evolve(self._plain, diagram=self._bound.probed)
 
     @cached_property
@@ -152,50 +176,20 @@ class GoalProblem(Problem):
 
     def batch_values(self, strategy: Strategy) -> np.ndarray:
         """Return that value as a batch of one, or minus infinity if the strategy does not qualify."""
-        assessed = self._assessed(strategy)
-        overall = self.for_all_cases()._assessed(strategy) if self.case_evidence else assessed
-        return np.array([assessed.value if overall.qualifies else -math.inf])
+        qualifies = self.for_all_cases()._assessed(strategy).qualifies
+        return np.array([self._assessed(strategy).value if qualifies else -math.inf])
 
     def forbidden_error(self, strategy: Strategy | None, who: str) -> InfluenceError:
         """Return the error that names a requirement which cannot be met, with the best that can be attained."""
         if self.case_evidence:
             return self.for_all_cases().forbidden_error(strategy, who)
-        plain = self._plain.within(self.limits.quiet().with_seconds(self.limits.seconds / 4))
+        plain = self._plain.within(self.limits.for_part(PLAIN_SHARE))
         free = unless_refused(plain.optimum)
         if free is not None and free.value == -math.inf:
             return plain.forbidden_error(free.strategy, who)
         if strategy and strategy.decisions - self.conditions.fixed.keys():
             return plain.forbidden_error(strategy, who)
-        requirements = self.goal.requirements
-        plain = plain.within(plain.limits.with_seconds(plain.limits.seconds / max(len(requirements), 1)))
-        faults = [fault for each in requirements if (fault := self._shortfall(plain, each, ()))]
-        for count in range(1, 0 if faults else len(requirements)):
-            if fault := self._shortfall(plain, requirements[count], requirements[:count]):
-                return UnattainableError(fault)
-        if faults or self.goal.maximizes is None or self.goal.maximizes.condition is None:
-            return UnattainableError(*faults or [Fault("no strategy meets all the requirements; ease one of them")])
-        return UnattainableError(f"{self.goal.maximizes.condition} holds under no strategy that qualifies")
-
-    def _shortfall(self, plain: Problem, requirement: Requirement, others: Sequence[Requirement]) -> Fault | None:
-        """Return the fault that a requirement cannot be met together with these others, if it cannot."""
-        sign = 1 if requirement.is_floor else -1
-        best = unless_refused(plain.with_goal(Goal(tuple(others), requirement.statistic, sign)).optimum)
-        if best is None or best.value == -math.inf:
-            return None
-        (attainment,) = plain.with_goal(Goal((requirement,))).attainments(best.strategy)
-        if attainment.is_met or attainment.value is None:
-            return None
-        who = "strategy with the fixed choices" if self.conditions.fixed else "strategy"
-        beside = f" together with {listed(each.text for each in others)}" if others else ""
-        found = "attainable" if best.is_optimal else "that was found"
-        about = "about " if best.is_approximate else ""
-        figure = _shown_apart(attainment.value, attainment.limit, 3 if best.is_approximate else 6)
-        if requirement.statistic.kind == "p":
-            figure += f" ({_shown_apart(100 * attainment.value, 100 * attainment.limit, 4)}%)"
-        cause = f"no {who} meets {requirement.text}{beside}: the best {found} is {about}{figure}"
-        source = self.diagram.model.source if requirement.line else None
-        remedies = ("ease the limit", LeaveOut("fix")) if self.conditions.fixed else ("ease the limit",)
-        return Fault(cause, source, requirement.line, remedies=remedies)
+        return unattainable(self.goal, plain)
 
     def estimate(self) -> CostEstimate:
         return self._plain.estimate()._replace(method="a search among the strategies that qualify", is_floor=True)
@@ -251,7 +245,7 @@ def attainments_of(
     attainments = []
     for at, (requirement, value) in enumerate(zip(goal.requirements, values)):
         error = None if errors is None else errors[at]
-        excess = value - requirement.limit if requirement.written.is_floor else requirement.limit - value
+        excess = requirement.written.sign * (value - requirement.limit)
         is_met = not excess < -allowance(requirement, network, REQUIREMENT_ROUNDING) - (error or 0.0)
         attainments.append(
             Attainment(requirement.written, None if np.isnan(value) else value, requirement.limit, is_met, error)
@@ -260,6 +254,7 @@ def attainments_of(
 
 
 def _is_same(one: Strategy, other: Strategy) -> bool:
+    """Return whether two strategies have the same tables and the same cut-offs."""
     cuts = [{name: places.tolist() for name, places in cut_offs(each).items()} for each in (one, other)]
     return one.is_identical_to(other) and cuts[0] == cuts[1]
 
@@ -267,9 +262,3 @@ def _is_same(one: Strategy, other: Strategy) -> bool:
 def _whole(partial: Strategy, outcome: Outcome) -> Strategy:
     """Return the strategy that an optimum completes. One on a grid is whole already, and has its own intervals."""
     return outcome.strategy if outcome.is_approximate else partial.overridden(outcome.strategy)
-
-
-def _shown_apart(value: float, limit: float, digits: int) -> str:
-    """Return a value with at least so many digits, and enough to tell it from the limit."""
-    digits = next((each for each in range(digits, 15) if f"{value:.{each}g}" != f"{limit:.{each}g}"), 15)
-    return np.format_float_positional(value, digits, fractional=False, trim="-")

@@ -16,6 +16,7 @@ from influence.model.budget.clock import Deadline
 from influence.model.budget.limits import Limits
 from influence.model.tolerance import NEGLIGIBLE_GAP, OPTIMALITY_GAP
 
+LEAST_GAIN = OPTIMALITY_GAP / 1000  # as a share of the best value, for a strategy to replace the best
 BRIEF_BRANCHES = 2000  # that are spent on a gap which has become negligible
 MOST_DIVISIONS = 20  # branchings on where a cut-off lies, which finer intervals settle better
 
@@ -75,18 +76,16 @@ class GoalSearch:
         done, was_cut_short = 0, False
         while diving or (waiting and -waiting[0][0] > self._to_beat()):
             was_cut_short = bool(done) and self._deadline.has_passed
-            if (
-                was_cut_short
-                or done >= most_branches
-                or not self._limits.allows(costs.BYTES_PER_OPEN_BRANCH * len(waiting))
-            ):
+            has_room = self._limits.allows(costs.BYTES_PER_OPEN_BRANCH * len(waiting))
+            if was_cut_short or done >= most_branches or not has_room:
                 break
             if diving is None:
                 diving, known = heapq.heappop(waiting)[2], []
                 if diving.bound <= self._to_beat(NEGLIGIBLE_GAP):
                     most_branches = min(most_branches, done + BRIEF_BRANCHES)
             children, mixture = self._explore(diving, known)
-            diving, done = children.pop(0) if children else None, done + 1
+            diving = children.pop(0) if children else None
+            done += 1
             for child in children:
                 heapq.heappush(waiting, (-child.bound, next(order), child))
             if diving:
@@ -94,13 +93,14 @@ class GoalSearch:
                 known = [each for _, each in mixture if all(self._space.keeps(each, one) for one in latest)]
             if self._limits.progress:
                 self._limits.progress("Searching strategies", min(self._deadline.elapsed / self._limits.seconds, 1))
-        bound = max(
-            self._unsettled_bound, diving.bound if diving else -math.inf, -waiting[0][0] if waiting else -math.inf
-        )
-        bound = bound if bound > self._to_beat() else self._value
+        open_bounds = [each.bound for _, _, each in waiting[:1]] + ([diving.bound] if diving else [])
+        bound = max([self._unsettled_bound, *open_bounds])
+        if bound <= self._to_beat():
+            bound = self._value
         return SearchResult(self._best, self._value, bound, max(bound, self._divided_bound), was_cut_short)
 
     def _to_beat(self, gap: float = OPTIMALITY_GAP) -> float:
+        """Return the bound that a branch must pass to be worth exploring."""
         if self._best is None:
             return -math.inf
         return self._value + gap * abs(self._value) + self._slack
@@ -110,7 +110,7 @@ class GoalSearch:
 
     def _consider(self, candidate: Contender) -> None:
         value = self._objective.value(candidate.vector)
-        if value > self._to_beat(OPTIMALITY_GAP / 1000) - self._slack and self._qualifies(candidate):
+        if value > self._to_beat(LEAST_GAIN) - self._slack and self._qualifies(candidate):
             self._best, self._value = candidate, value
 
     def _explore(self, branch: _Subset, known: Sequence[Contender]) -> tuple[list[_Subset], Mixture]:

@@ -68,7 +68,7 @@ class WorkupBinder:
                 observed.clear()
             observed.update(node.parents)
             if decision.tests:
-                with self.faults.gather(decision.line, node.template or name):
+                with self.faults.gather(decision.line, node.declared_name):
                     self._check(node, decision)
                     self._add_workup(node, decision, observed, last_to_list)
         return self.nodes
@@ -80,7 +80,7 @@ class WorkupBinder:
             raise LimitError(f"{len(decision.tests):,} tests are over the limit of {MAX_TESTS}; offer fewer")
         formulas = {name for group in self.model.node_groups for name in group.formulas}
         for name, test in decision.tests.items():
-            with self.faults.gather(test.line, node.template or node.name):
+            with self.faults.gather(test.line, node.declared_name):
                 result = self.nodes.get(self.full_name(name, node.period))
                 if result is None:
                     results = [each.name for each in self.nodes.values() if each.kind == CHANCE and not each.test]
@@ -92,10 +92,10 @@ class WorkupBinder:
                 if missing := [each for each in test.after if each not in decision.tests]:
                     raise InfluenceError(f"in 'after' of {name}, {unknown('test', missing[0], decision.tests)}")
                 self._check_cost(name, test.cost)
+        tests = decision.tests
+        waiting_for = {name: [each for each in test.after if each in tests] for name, test in tests.items()}
         try:
-            topological_order(
-                {name: [each for each in test.after if each in decision.tests] for name, test in decision.tests.items()}
-            )
+            topological_order(waiting_for)
         except CycleError as cycle:
             loop = " after ".join([cycle.args[0], *reversed(cycle.args)])
             raise InfluenceError(f"its tests wait for each other, {loop}; remove one 'after'") from None
@@ -121,6 +121,7 @@ class WorkupBinder:
         return int(most)
 
     def _add_workup(self, node: Node, decision: Decision, observed: set[str], last_to_list: Mapping[str, str]) -> None:
+        """Add a decision's flags and costs. Of several decisions that list a test, the last has the plain flag."""
         results = {name: self.full_name(name, node.period) for name in decision.tests}
         tests = []
         for name, declared in decision.tests.items():
@@ -133,9 +134,8 @@ class WorkupBinder:
             earlier = self.flags.get(result) if self.memory == "perfect" else None
             self._add_flag(flag, node, self.nodes[result], earlier, is_known=result in observed)
             if result not in observed:
-                after = tuple(
-                    results[each] for each in declared.after if each in results and results[each] not in observed
-                )
+                awaited = [results[each] for each in dict.fromkeys(declared.after) if each in results]
+                after = tuple(each for each in awaited if each not in observed)
                 test = AvailableTest(result, flag.name, None, after, earlier)
                 tests.append(test if declared.cost is None else self._with_cost(test, declared.cost))
         workup = Workup(tuple(tests), self._most(decision))
@@ -173,7 +173,7 @@ class WorkupBinder:
             parameters=names_in(cost),
             template=flag.template and flag.template.replace("tested", "cost", 1),
             period=flag.period,
-            label=f"Cost of {result.label or result.template or result.name}",
+            label=f"Cost of {result.label or result.declared_name}",
             test=test.name,
             has_own_table=True,
             line=flag.line,

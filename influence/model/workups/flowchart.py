@@ -1,6 +1,6 @@
 """A strategy as numbered steps: do a test, look at what is known anyway, or choose an option."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -93,13 +93,11 @@ class Flowchart:
         """Return what is left of it once these nodes are known to be in these states."""
         if not any(step.node in states for step in self.steps):
             return self
-        return self.rebuilt(
-            lambda step: (
-                ChartStep(SEE, step.node, (step.successors[states[step.node]],))
-                if step.node in states and step.action != CHOOSE
-                else step
-            )
-        )
+
+        def settled(step: ChartStep) -> ChartStep:
+            return ChartStep(SEE, step.node, (step.successors[states[step.node]],))
+
+        return self._with_looks_changed(states, settled)
 
     def always_seen(self, states: Mapping[str, int]) -> frozenset[str]:
         """Return the nodes that it looks at on every route that fits these states."""
@@ -112,13 +110,15 @@ class Flowchart:
 
     def with_states(self, origins: Mapping[str, np.ndarray]) -> "Flowchart":
         """Return it over new states of some nodes. `origins` holds, for each new state, the old one that it acts as."""
-        return self.rebuilt(
-            lambda step: (
-                step._replace(successors=tuple(np.take(step.successors, origins[step.node]).tolist()))
-                if step.node in origins and step.action != CHOOSE
-                else step
-            )
-        )
+
+        def moved(step: ChartStep) -> ChartStep:
+            return step._replace(successors=tuple(np.take(step.successors, origins[step.node]).tolist()))
+
+        return self._with_looks_changed(origins, moved)
+
+    def _with_looks_changed(self, nodes: Container[str], change: Callable[[ChartStep], ChartStep]) -> "Flowchart":
+        """Return it with a change to each step that tests or sees one of these nodes."""
+        return self.rebuilt(lambda step: change(step) if step.node in nodes and step.action != CHOOSE else step)
 
     def rebuilt(self, change: Callable[[ChartStep], ChartStep]) -> "Flowchart":
         """Return it with each step changed, and with what has become alike or out of reach tidied away."""

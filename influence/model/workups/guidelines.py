@@ -1,6 +1,7 @@
 """Work-ups that a user states, and what makes any flowchart one that can be followed."""
 
 from collections.abc import Collection, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from influence.model.binding.bound_model import BoundModel
 from influence.model.errors import InfluenceError, listed, located
 from influence.model.nodes import Node
+from influence.model.remedies import Use
 from influence.model.specification.definitions import Definition, Split
 from influence.model.workups.flowchart import CHOOSE, END, SEE, TEST, Flowchart, Route, StepTable
 from influence.model.workups.workup import Workup
@@ -50,7 +52,8 @@ def guideline(diagram: BoundModel, rules: Mapping[str, StatedRule]) -> Flowchart
         if wanted is None:
             option = int(rule.choices[tuple(known.get(name, 0) for name in rule.node.parents)])
             flags = {test.flag: int(test.name in known) for test in tests}
-            return table.choose(rule.node.name, option, begin(turn + 1, known | flags | {rule.node.name: option}))
+            recalled = known | flags | {rule.node.name: option} if diagram.memory == "perfect" else {}
+            return table.choose(rule.node.name, option, begin(turn + 1, recalled))
         states = range(len(diagram.nodes[wanted].states))
         action = TEST if any(test.name == wanted for test in tests) else SEE
         return table.fork(action, wanted, [follow(turn, definition, known | {wanted: state}) for state in states])
@@ -92,6 +95,18 @@ def require_feasible(flowchart: Flowchart, diagram: BoundModel, given: Collectio
         if [step.node for step in steps if step.action == CHOOSE] != in_order:
             raise InfluenceError(f"every way through the steps must choose for {listed(in_order)}, once and in order")
         _require_feasible_route(route, flowchart, diagram, set(given))
+    if diagram.memory == "limited":
+        _require_no_recall(flowchart)
+
+
+def _require_no_recall(flowchart: Flowchart) -> None:
+    """Refuse a flowchart in which what comes after a decision depends on the way there."""
+    for decision, following in pairwise(flowchart.decisions):
+        if len({step.successors for step in flowchart.steps if (step.action, step.node) == (CHOOSE, decision)}) > 1:
+            raise InfluenceError(
+                f"under limited memory {following} cannot recall the steps up to {decision}",
+                remedies=["give it a rule over what it observes", Use("memory", "perfect")],
+            )
 
 
 def _require_feasible_route(route: Route, flowchart: Flowchart, diagram: BoundModel, given: set[str]) -> None:
@@ -101,7 +116,9 @@ def _require_feasible_route(route: Route, flowchart: Flowchart, diagram: BoundMo
         decision = diagram.nodes[flowchart.decision_at(leg.start)]
         with located(node=decision.name):
             if step.action == CHOOSE:
-                done, count = done if diagram.memory == "perfect" else set(given), 0
+                count = 0
+                if diagram.memory == "limited":
+                    done = set(given)
             elif step.action == TEST:
                 count += 1
                 _require_allowed_test(step.node, decision, done, given, count)
@@ -114,12 +131,13 @@ def _require_feasible_route(route: Route, flowchart: Flowchart, diagram: BoundMo
 
 
 def _require_allowed_test(name: str, decision: Node, done: set[str], given: set[str], count: int) -> None:
-    tests = {test.name: test for test in decision.workup.tests} if decision.workup else {}
-    if decision.workup is None or name not in tests:
+    workup = decision.workup or Workup()
+    tests = {test.name: test for test in workup.tests}
+    if name not in tests:
         raise InfluenceError(f"the policy does {name}, which is not among the tests of this decision")
     if name in done and name not in given:
         raise InfluenceError(f"the policy does {name} twice; the second time, see it instead")
     if missing := [each for each in tests[name].after if each not in done]:
         raise InfluenceError(f"the policy does {name} without {listed(missing)}, which must come first; split on that")
-    if count > decision.workup.most:
-        raise InfluenceError(f"the policy may do {count} tests, but max_tests is {decision.workup.most}; leave one out")
+    if count > workup.most:
+        raise InfluenceError(f"the policy may do {count} tests, but max_tests is {workup.most}; leave one out")

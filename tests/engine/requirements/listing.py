@@ -120,13 +120,30 @@ def all_strategies(document):
     return Listed(chances, values | {"total": sum(values[name] for name in document["utilities"])})
 
 
-def listed_workup(seed):
+def _without_recall(document, seed):
+    """Add a decision before a lone work-up or after it, under limited memory. Return the strategies of the two."""
+    random = np.random.default_rng(seed)
+    seen = str(random.choice(["sign", "t0", "course", "care", "tested.t0"]))
+    size = len(document["chance"][seen]["states"]) if seen in document["chance"] else 2
+    table = random.normal(0, 30, (len(document["chance"]["cause"]["states"]), 2, 2)).tolist()
+    document["utilities"]["end"] = {"parents": ["cause", "care", "other"], "table": table}
+    strategies = []
+    for policy in itertools.product(range(2), repeat=size):
+        as_chance = {"other": {"parents": [seen], "table": np.eye(2)[list(policy)]}}
+        strategies += enumeration.all_strategies(document | {"chance": document["chance"] | as_chance})
+    other = {"other": {"options": ["x", "y"], "observes": [seen]}}
+    decisions = other | document["decisions"] if seen == "sign" else document["decisions"] | other
+    document.update(memory="limited", decisions=decisions)
+    return strategies
+
+
+def listed_workup(seed, memory="perfect"):
     """Return a work-up whose names are those of `random_diagram`, and its strategies in every order of testing."""
     for own_seed in itertools.count(1000 * seed):
-        document = enumeration.random_workup(own_seed, most_tests=2)
+        document = enumeration.random_workup(own_seed, most_tests=2, alone=memory == "limited")
         if _most_strategies(document, list(document["decisions"].values())) > MOST_WORKUPS:
             continue
-        strategies = enumeration.all_strategies(document)
+        strategies = enumeration.all_strategies(document) if memory == "perfect" else _without_recall(document, seed)
         strategies = [each for each in strategies if enumeration.value(document, each) > -math.inf]
         if len(strategies) >= 8:
             break

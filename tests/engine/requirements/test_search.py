@@ -34,6 +34,16 @@ def test_a_workup_gets_the_best_strategy_that_qualifies(seed):
     check_against_the_list(*listed_workup(seed), seed, "care")
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_beside_a_workup_a_decision_with_limited_memory_uses_only_what_it_observes(seed):
+    check_against_the_list(*listed_workup(seed, "limited"), seed, "care")
+
+
+def test_the_best_attainable_is_the_same_under_a_risk_tolerance():
+    with pytest.raises(UnattainableError, match=r"the best attainable is 0\.2 "):
+        influence.solve("oil", require="P(total > 100) >= 90%", risk_tolerance=30)
+
+
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("limit", ["diagram_graph.FEW_HISTORIES", "diagram_graph.MOST_TABLE_ROWS"])
 def test_the_forms_for_long_histories_give_the_same(seed, limit, monkeypatch):
@@ -53,12 +63,10 @@ def test_with_too_many_situations_the_bounds_are_true(seed, monkeypatch):
 def test_a_strategy_without_recall_has_a_bound_that_allows_for_it(seed, monkeypatch):
     from influence.engine.requirements import optimum
 
-    def refusing_recall(solver, bounds_recall=False, solve=optimum._GoalSolver.solve):
-        if not bounds_recall:
-            raise influence.LimitError("too large")
-        return solve(solver, bounds_recall)
+    def refuse(solver):
+        raise influence.LimitError("too large")
 
-    monkeypatch.setattr(optimum._GoalSolver, "solve", refusing_recall)
+    monkeypatch.setattr(optimum._GoalSolver, "solve", refuse)
     monkeypatch.setattr("influence.engine.requirements.spaces.diagram_graph.FEW_HISTORIES", 0)
     document = random_diagram(seed, "perfect")
     check_against_the_list(document, all_strategies(document), seed, list(document["decisions"])[-1], False)

@@ -265,3 +265,30 @@ def test_it_is_a_column_of_the_joint_table(model, node, decision):
 def test_what_is_refused(model, options, reason):
     with pytest.raises(InfluenceError, match=reason):
         influence.solve(model, **options)
+
+
+def two_decisions(**care):
+    chance = {"sick": {"states": ["no", "yes"], "table": [0.7, 0.3]}}
+    for name, table in {"a": [[0.9, 0.1], [0.2, 0.8]], "b": [[0.95, 0.05], [0.1, 0.9]]}.items():
+        chance[name] = {"states": ["low", "high"], "parents": ["sick"], "table": table}
+    decisions = {"care": {"options": ["watch", "treat"], **care}, "later": {"options": ["stay", "go"]}}
+    utilities = {
+        "health": {"parents": ["sick", "care"], "table": [[100, 80], [0, 70]]},
+        "end": {"parents": ["sick", "later"], "table": [[50, 0], [0, 50]]},
+    }
+    return influence.from_dict({"chance": chance, "decisions": decisions, "utilities": utilities})
+
+
+def test_a_free_test_is_not_taken_for_one_that_nobody_observes():
+    assert influence.solve(two_decisions(tests=["a", "b"])).problem.warnings == []
+
+
+def test_under_limited_memory_a_flowchart_may_not_carry_results_to_a_later_decision():
+    model = two_decisions(tests=["a", "b"])
+    with pytest.raises(InfluenceError, match="later cannot recall the steps up to care"):
+        influence.evaluate(model, influence.solve(model), memory="limited")
+
+
+def test_a_test_that_is_named_twice_in_after_is_waited_for_once():
+    model = two_decisions(tests={"a": {}, "b": {"after": ["a", "a"]}})
+    assert model.diagram.workups["care"].tests[1].after == ("a",)

@@ -14,10 +14,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from influence.engine.requirements.spaces.features import Sums
-from influence.engine.requirements.spaces.paths import OpenPaths, visiting_order
+from influence.engine.requirements.spaces.paths import Column, OpenPaths, visiting_order
 from influence.engine.requirements.spaces.protocol import Divisible
-from influence.engine.requirements.spaces.situations import SituationGraph, SituationLayer
+from influence.engine.requirements.spaces.situations import MOST_CHOICES, TOO_MANY, SituationGraph, SituationLayer
+from influence.engine.requirements.spaces.sums import Sums
 from influence.model.budget.limits import Limits
 from influence.model.errors import LimitError
 from influence.model.network import Network
@@ -25,8 +25,6 @@ from influence.model.nodes import DECISION
 from influence.model.strategy import FIRST_OPTION, GraphLayer, Policy, Strategy
 from influence.model.tables.grouping import group_numbers, representatives
 
-MOST_CHOICES = 2_000_000
-TOO_MANY = "there are too many situations to search them one by one"
 FEW_HISTORIES = 256
 MOST_TABLE_ROWS = 2**20  # of a policy over the whole history; larger ones make a policy graph
 
@@ -64,40 +62,49 @@ class _GraphBuilder:
         self._known: set[int] = set()
 
     def decide(self, position: int, closed: Sequence[int]) -> None:
+        """End the latest layer at a decision's situations, and start the paths anew from each of its choices."""
         network, paths = self.network, self.paths
         self._settle_choices()
         inputs = [each for each in network.parents[position] if each not in self._known]
         if network.perfect_recall:
             self._known |= {*inputs, position}
         seen = paths.joint_states(inputs)
-        seen_column = (seen, network.cells(inputs))
-        situations = group_numbers([(paths.origins, self._latest.is_allowed.size), seen_column], len(paths))
-        if not network.perfect_recall and situations.max() >= FEW_HISTORIES:
-            by_state = group_numbers([(paths.marks, int(paths.marks.max()) + 1), seen_column], len(paths))
-            situations = min(situations, by_state, key=np.max)
+        situations = self._situations((seen, network.cells(inputs)))
         members = representatives(situations)
         self._require_few(len(members), position)
-        self._turns.append(_DecisionTurn(position, inputs, paths.origins[members], seen[members]))
-        shape = (self._latest.is_allowed.size, len(members))
-        self._layers.append(
-            self._latest._replace(onward=csr_array((paths.weights, (paths.origins, situations)), shape))
-        )
+        turn = _DecisionTurn(position, inputs, paths.origins[members], seen[members])
+        onward = csr_array((paths.weights, (paths.origins, situations)), (self._latest.is_allowed.size, len(members)))
+        self._turns.append(turn)
+        self._layers.append(self._latest._replace(onward=onward))
+        self._latest = self._layer(turn, members)
 
-        size = network.sizes[position]
-        rows = np.arange(len(members)) if network.perfect_recall else np.unique(seen[members], return_inverse=True)[1]
-        origins = paths.origins[members] // self._latest.is_allowed.shape[1]
-        is_divisible = self._latest.is_divisible[origins]
-        for each, name in zip(inputs, network.names(inputs)):
-            if name in self._divisible:
-                is_divisible = is_divisible | self._divisible[name][paths.states[each][members]]
-        self._latest = SituationLayer(rows, np.ones((len(rows), size), bool), csr_array((0, 0)), 1.0, is_divisible)
         paths.weights = paths.weights / np.bincount(situations, paths.weights)[situations]
         paths.origins, paths.marks = situations, np.zeros(len(paths), int)
         paths.take_in(position)
-        paths.origins = paths.origins * size + paths.states.get(position, 0)
+        paths.origins = paths.origins * network.sizes[position] + paths.states.get(position, 0)
         paths.close(closed)
         if not network.perfect_recall:
             paths.marks = group_numbers(paths.state_columns(), len(paths))
+
+    def _situations(self, seen: Column) -> np.ndarray:
+        """Return each path's situation: by its history or, where that makes fewer, by its mark."""
+        paths = self.paths
+        by_history = group_numbers([(paths.origins, self._latest.is_allowed.size), seen], len(paths))
+        if self.network.perfect_recall or by_history.max() < FEW_HISTORIES:
+            return by_history
+        by_state = group_numbers([(paths.marks, int(paths.marks.max()) + 1), seen], len(paths))
+        return min(by_history, by_state, key=np.max)
+
+    def _layer(self, turn: _DecisionTurn, members: np.ndarray) -> SituationLayer:
+        """Return the layer after the latest, which leads nowhere yet. `members` has a path in each situation."""
+        network = self.network
+        rows = np.arange(len(members)) if network.perfect_recall else np.unique(turn.seen, return_inverse=True)[1]
+        is_divisible = self._latest.is_divisible[turn.origins // self._latest.is_allowed.shape[1]]
+        for each, name in zip(turn.inputs, network.names(turn.inputs)):
+            if name in self._divisible:
+                is_divisible = is_divisible | self._divisible[name][self.paths.states[each][members]]
+        is_allowed = np.ones((len(rows), network.sizes[turn.decision]), bool)
+        return SituationLayer(rows, is_allowed, csr_array((0, 0)), is_divisible=is_divisible)
 
     def _settle_choices(self) -> None:
         """Note what the latest choices gain on the way, and follow no further those that can reach a forbidden cell."""
@@ -111,6 +118,7 @@ class _GraphBuilder:
         paths.gained = np.zeros_like(paths.gained)
 
     def _require_few(self, count: int, position: int) -> None:
+        """Refuse a decision with so many situations, as soon as the choices that must follow are too many."""
         network = self.network
         later = [network.sizes[each] for each in network.decisions if each >= position]
         least = count * math.prod(later if network.perfect_recall and not network.forbids else later[:1])

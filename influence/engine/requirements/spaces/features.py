@@ -1,34 +1,11 @@
 """A strategy as a vector of features, in which every mean and every chance is linear."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from influence.model.binding.statistics import BoundStatistic, Measure, Sum
-from influence.model.tolerance import TRUSTED_DIGITS
-
-# For each binary exponent, the power of ten that makes whole numbers of the digits that are trusted.
-_REACH = 600
-_SCALES = 10.0 ** (TRUSTED_DIGITS - np.ceil(np.arange(-_REACH, _REACH) * np.log10(2)))
-
-
-class Sums(NamedTuple):
-    """The sums of utilities of which only the mean matters, and those that have to be followed value by value."""
-
-    averaged: tuple[Sum, ...]
-    followed: tuple[Sum, ...]
-
-    @classmethod
-    def needed_by(cls, statistics: Iterable[BoundStatistic], followed: Iterable[Sum] = ()) -> "Sums":
-        averaged, followed = [], list(followed)
-        for statistic in statistics:
-            for measure in filter(None, [statistic.measure, statistic.given]):
-                if measure.formula is None and statistic.tail is None:
-                    averaged.append(measure.only_sum)
-                else:
-                    followed += measure.sums.values()
-        return cls(tuple(each for each in dict.fromkeys(averaged) if each not in followed), (*dict.fromkeys(followed),))
+from influence.model.binding.statistics import Measure, Sum
 
 
 class Features(NamedTuple):
@@ -57,12 +34,3 @@ class Features(NamedTuple):
 
     def chances(self, vector: np.ndarray) -> np.ndarray:
         return vector[len(self.averaged) :]
-
-
-def added(sums: np.ndarray, gains: np.ndarray) -> np.ndarray:
-    """Return running sums with their last digits rounded off, so that the order of the terms makes no difference."""
-    if not sums.any():
-        return sums + gains
-    _, exponents = np.frexp(np.maximum(np.abs(sums), np.abs(gains)))
-    scale = _SCALES.take(exponents + _REACH, mode="clip")
-    return np.rint((sums + gains) * scale) / scale + 0.0  # which turns -0.0 into 0.0

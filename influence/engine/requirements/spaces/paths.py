@@ -1,11 +1,13 @@
 """A forward pass over a network, on the joint states that can occur of the variables which are still needed."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
 from influence.engine.planning.requisite import ancestral_tables
-from influence.engine.requirements.spaces.features import Features, Sums, added
+from influence.engine.requirements.spaces.features import Features
+from influence.engine.requirements.spaces.sums import Sums, added, reweighted
+from influence.model.binding.statistics import Sum
 from influence.model.budget import costs
 from influence.model.budget.limits import Limits
 from influence.model.errors import ImpossibleEvidenceError, listed
@@ -44,8 +46,20 @@ class OpenPaths:
         self.is_forbidden: np.ndarray = np.zeros(1, bool)
         self.marks: np.ndarray = np.zeros(1, int)  # for the caller; paths with different marks do not merge
         self._coefficients = [dict(each) for each in (*sums.followed, *sums.averaged)]
-        self.has_chosen = False
+        self._has_chosen = False
         self._made = 0
+
+    @classmethod
+    def to_the_end(
+        cls, network: Network, followed: tuple[Sum, ...], limits: Limits, kept: Sequence[str] = ()
+    ) -> "OpenPaths":
+        """Follow some sums through a network that has no decisions, with the `kept` variables left open."""
+        network = reweighted(network, {name: 1.0 for each in followed for name, _ in each})
+        paths = cls(network, Sums((), followed), limits)
+        for position, closed in visiting_order(network, [network.index[name] for name in kept]) if followed else ():
+            paths.take_in(position)
+            paths.close(closed)
+        return paths
 
     def __len__(self) -> int:
         return len(self.origins)
@@ -57,7 +71,7 @@ class OpenPaths:
         if variable.kind == UTILITY:
             self._add(variable.name, self._table(position).ravel()[rows])
         elif variable.kind == DECISION:
-            self.has_chosen = True
+            self._has_chosen = True
             self._branch(position, np.zeros(len(self), int), np.ones((1, variable.size)))
         elif isinstance(variable.table, StateFunction):
             self.states[position] = np.ravel(variable.table.positions())[rows]
@@ -79,6 +93,7 @@ class OpenPaths:
                 self.gained[at - followed] += coefficients[name] * values
 
     def _branch(self, position: int, rows: np.ndarray, table: np.ndarray) -> None:
+        """Split each path into one for each state that is possible in its row of the table."""
         widths = np.count_nonzero(table, axis=1)
         copies = widths[rows]
         self._require_room(int(copies.sum()), table.size)
@@ -92,7 +107,7 @@ class OpenPaths:
         self.weights = self.weights * table.ravel()[cells]
         if table.shape[1] > 1:
             self.states[position] = cells % table.shape[1]
-        elif self.network.variables[position].kind == EVIDENCE and not self.has_chosen:
+        elif self.network.variables[position].kind == EVIDENCE and not self._has_chosen:
             self.weights /= self.weights.sum()  # or much evidence would underflow
 
     def _require_room(self, count: int, table_cells: int) -> None:
@@ -103,12 +118,14 @@ class OpenPaths:
         detail = f"It has to follow {listed(self.network.printable_names(self.states))} together" if self.states else ""
         self.limits.require("the requirements", memory, self._made * costs.SECONDS_PER_PATH, detail=detail)
 
-    def close(self, variables: Iterable[int]) -> None:
+    def close(self, variables: Sequence[int]) -> None:
         """Forget these variables, and merge the paths that are then alike."""
-        if [self.states.pop(each) for each in variables] and len(self):
-            self.merge()
+        for each in variables:
+            del self.states[each]
+        if variables and len(self):
+            self._merge()
 
-    def merge(self) -> None:
+    def _merge(self) -> None:
         labels = [(each, int(each.max()) + 1) for each in (self.origins, self.marks, self.is_forbidden)]
         groups = group_numbers([*labels, *self.state_columns()], len(self))
         weights = np.bincount(groups, self.weights)
@@ -119,12 +136,12 @@ class OpenPaths:
 
     def state_columns(self) -> list[Column]:
         """Return all that the future depends on: the open variables and the followed sums."""
-        return [*self.columns(self.states), *self.sum_columns()]
+        return [*self._columns(self.states), *self._sum_columns()]
 
-    def columns(self, variables: Iterable[int]) -> list[Column]:
+    def _columns(self, variables: Iterable[int]) -> list[Column]:
         return [(self.states[each], self.network.sizes[each]) for each in variables]
 
-    def sum_columns(self) -> list[Column]:
+    def _sum_columns(self) -> list[Column]:
         rankings = [np.unique(each, return_inverse=True) for each in self.running]
         return [(ranks, len(distinct)) for distinct, ranks in rankings]
 
@@ -133,7 +150,7 @@ class OpenPaths:
         if not variables:
             return np.zeros(len(self), int)
         self._require_room(0, self.network.cells(variables))
-        states, sizes = zip(*self.columns(variables))
+        states, sizes = zip(*self._columns(variables))
         return np.ravel_multi_index(states, sizes)
 
     def select(self, positions: np.ndarray) -> None:
@@ -145,7 +162,7 @@ class OpenPaths:
 
     def endings(self) -> tuple[np.ndarray, Features]:
         """Return which ending each path has, and the features that these make."""
-        endings = group_numbers(self.sum_columns(), len(self))
+        endings = group_numbers(self._sum_columns(), len(self))
         members = representatives(endings)
         values = dict(zip(self.sums.followed, self.running[:, members]))
         return endings, Features(self.sums.averaged, values, len(members))

@@ -17,7 +17,10 @@ from influence.engine.requirements.spaces.protocol import Contender, Disagreemen
 from influence.model.strategy import Strategy
 from influence.model.tolerance import ROUNDING
 
-ONE_WHOLE = np.zeros(1, bool)
+TIE = ROUNDING / 100  # as a share of the value
+MOST_CHOICES = 2_000_000
+TOO_MANY = "there are too many situations to search them one by one"
+NONE_DIVISIBLE = np.zeros(1, bool)
 StrategyMaker = Callable[[np.ndarray, np.ndarray], Strategy]  # from each situation's option, and whether it is reached
 
 
@@ -36,7 +39,7 @@ class SituationLayer(NamedTuple):
     is_allowed: np.ndarray
     onward: csr_array
     importance: np.ndarray | float = 1.0
-    is_divisible: np.ndarray = ONE_WHOLE
+    is_divisible: np.ndarray = NONE_DIVISIBLE
 
 
 class SituationGraph:
@@ -67,7 +70,7 @@ class SituationGraph:
         row_widths = self._widths[self._members[self._member_starts[:-1]]]
         self._first_cells = np.cumsum(row_widths) - row_widths  # a cell is an option in a row
         self._cell_count = int(row_widths.sum())
-        self._is_exact = self._row_count == len(self._rows)
+        self._is_exact = self._row_count == len(self._rows)  # so that every rollback gives a strategy
         self._ruled_out: dict[Restriction, np.ndarray] = {}
 
     def best(self, weights: np.ndarray, restrictions: Sequence[Restriction]) -> tuple[float, Contender | None]:
@@ -81,7 +84,7 @@ class SituationGraph:
             own = (own + layer.onward @ values[end : end + layer.onward.shape[1]]).reshape(layer.is_allowed.shape)
             highest = values[start:end] = own.max(1)
             # Of options that differ by rounding the first is taken, so that like situations choose alike.
-            options[start:end] = (own >= (highest - ROUNDING / 100 * np.abs(highest))[:, None]).argmax(1)
+            options[start:end] = (own >= (highest - TIE * np.abs(highest))[:, None]).argmax(1)
         return float(values[0]), self._candidate(options) if values[0] > -np.inf else None
 
     def _situations_in(self, row: int) -> np.ndarray:

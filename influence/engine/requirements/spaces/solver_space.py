@@ -4,13 +4,14 @@ It cannot be branched on, so the answer is the best strategy that some multiplie
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from influence.engine.inference.marginals import joint_posterior, network_value
-from influence.engine.requirements.spaces.features import Features, Sums, added
+from influence.engine.inference.marginals import joint_posterior
+from influence.engine.requirements.spaces.features import Features
 from influence.engine.requirements.spaces.protocol import Contender, Disagreement, Mixture, Restriction
+from influence.engine.requirements.spaces.sums import Sums, added, means_of, reweighted
 from influence.engine.solver import optimise
 from influence.engine.transforms import deterministic_variable, follow
 from influence.model.binding.statistics import Sum
@@ -23,24 +24,6 @@ from influence.model.strategy import Policy
 
 SOLVE_SHARE = 1 / 16  # of the time that is left, for one solve
 MOST_TALLY_BYTES = 2**28
-
-
-def reweighted(network: Network, coefficients: Mapping[str, float]) -> Network:
-    """Return the network with each utility times its coefficient, or 0 if it has none. What is forbidden stays so."""
-    variables = []
-    for variable in network.variables:
-        if variable.kind != UTILITY:
-            variables.append(variable)
-        elif coefficients.get(variable.name) or variable.forbids:
-            table = variable.built()
-            scaled = coefficients.get(variable.name, 0.0) * np.where(table > -np.inf, table, 0)
-            variables.append(variable._replace(table=np.where(table > -np.inf, scaled, table)))
-    return Network.of(variables, network.perfect_recall)
-
-
-def means_of(network: Network, sums: Sequence[Sum], limits: Limits) -> list[float]:
-    """Return the mean of each sum in a network that has no decisions left."""
-    return [network_value(reweighted(network, dict(each)), limits) for each in sums]
 
 
 class SolverSpace:

@@ -1,31 +1,34 @@
 """The graph of situations of a diagram with work-ups: one for each set of results, whatever the order of the tests.
 
 A strategy reaches a set of results in one order at most, so nothing is lost by that. Each situation has a flow of 1
-or 0, and the chances are in what the last choices yield.
+or 0, and the chances are in what the last choices yield. Under limited memory, situations that look alike to their
+decision share a row.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from influence.engine.requirements.spaces.diagram_graph import MOST_CHOICES, TOO_MANY
-from influence.engine.requirements.spaces.features import Features, Sums
-from influence.engine.requirements.spaces.paths import OpenPaths, visiting_order
+from influence.engine.requirements.spaces.features import Features
+from influence.engine.requirements.spaces.paths import OpenPaths
 from influence.engine.requirements.spaces.protocol import Divisible
-from influence.engine.requirements.spaces.situations import SituationGraph, SituationLayer
-from influence.engine.requirements.spaces.solver_space import reweighted
+from influence.engine.requirements.spaces.situations import MOST_CHOICES, TOO_MANY, SituationGraph, SituationLayer
+from influence.engine.requirements.spaces.sums import Sums, reweighted
 from influence.engine.solver import choose_method
+from influence.engine.transforms import follow
 from influence.engine.workups.induction import Induction
 from influence.engine.workups.lattice import NOT_DONE, Lattice, LatticeStage
 from influence.model.budget.limits import Limits
 from influence.model.errors import LimitError
 from influence.model.network import Network
-from influence.model.strategy import Strategy
+from influence.model.strategy import Policy, Strategy
+from influence.model.tables.grouping import group_numbers
 from influence.model.tolerance import TINY
+from influence.model.workups.flowchart import Flowchart
 
 ABSENT = -1
 
@@ -40,7 +43,7 @@ class _TestingLevel(NamedTuple):
 
 def workup_graph(network: Network, sums: Sums, limits: Limits, divisible: Divisible) -> SituationGraph:
     """Return the graph, or refuse one that is too large."""
-    choose_method(network, limits).estimate()
+    choose_method(network, limits).estimate()  # to refuse what no method takes even without a goal
     lattice = Lattice(network, limits)
     last = lattice.stages[-1]
     if lattice.size * (1 + len(last.tests) / lattice.shape[-1]) > MOST_CHOICES:
@@ -86,7 +89,7 @@ class _WorkupBuilder:
         shape = (choice_starts[-1], self.lattice.size)
         ends_in = csr_array((np.ones(len(ending_cells)), (ending_choices, ending_cells)), shape)
         yields, features = self._yields(sums)
-        to_strategy = partial(_flowchart, self.lattice, self._chance, ending_situations, ending_cells)
+        to_strategy = partial(_strategy, self.lattice, self._chance, ending_situations, ending_cells)
         return SituationGraph(layers, ends_in @ yields, features, to_strategy)
 
     def _entries(self, turn: int) -> np.ndarray:
@@ -115,7 +118,17 @@ class _WorkupBuilder:
         for choices, targets in moves:
             onward = onward + _onward(choices, targets, end, count * width, reach)
         is_divisible = np.broadcast_to(self._has_seen_continuous(stage), chance.shape).ravel()[cells]
-        return SituationLayer(np.arange(count), is_allowed, onward, chance.ravel()[cells], is_divisible)
+        return SituationLayer(self._rows(stage, cells), is_allowed, onward, chance.ravel()[cells], is_divisible)
+
+    def _rows(self, stage: LatticeStage, cells: np.ndarray) -> np.ndarray:
+        """Return the row of each of a stage's situations, which is the same for those that it cannot tell apart."""
+        lattice = self.lattice
+        if not _has_forgetting(lattice):
+            return np.arange(len(cells))
+        known = [*map(lattice.names.index, _inputs(lattice, stage)), *stage.tests]
+        strides = [math.prod(lattice.shape[axis + 1 : stage.axis]) for axis in known]
+        places = [(cells // stride % lattice.shape[axis], lattice.shape[axis]) for axis, stride in zip(known, strides)]
+        return group_numbers(places, len(cells))
 
     def _tests(self, level: _TestingLevel, stage: LatticeStage) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield, for each test, where it may be done, and the situation that each of its results then leads to."""
@@ -144,13 +157,9 @@ class _WorkupBuilder:
         gains = [chance * np.where(each > -np.inf, each, 0) for each in means]
         chances, features = csr_array(chance[:, None]), Features(sums.averaged, {}, 1)
         if sums.followed:
-            network = reweighted(lattice.informed, {name: 1.0 for each in sums.followed for name, _ in each})
-            axes = [network.index[name] for name in lattice.names if network[name].size > 1]
-            paths = OpenPaths(network, sums._replace(averaged=()), lattice.limits)
-            for position, closed in visiting_order(network, axes):
-                paths.take_in(position)
-                paths.close(closed)
-            cells = paths.joint_states(axes)
+            axes = [name for name, size in zip(lattice.names, lattice.shape) if size > 1]
+            paths = OpenPaths.to_the_end(lattice.informed, sums.followed, lattice.limits, kept=axes)
+            cells = paths.joint_states([paths.network.index[name] for name in axes])
             endings, features = paths.endings()
             shares = paths.weights / np.maximum(np.bincount(cells, paths.weights), TINY)[cells]
             chances = csr_array((shares * chance[cells], (cells, endings)), (len(chance), features.ending_count))
@@ -165,7 +174,7 @@ def _onward(choices: np.ndarray, targets: np.ndarray, first: int, count: int, re
     return csr_array((np.ones(len(rows)), (choices[rows], targets[rows, columns] - first)), shape)
 
 
-def _flowchart(
+def _strategy(
     lattice: Lattice,
     chance: np.ndarray,
     situations: np.ndarray,
@@ -174,6 +183,38 @@ def _flowchart(
     is_reached: np.ndarray,
 ) -> Strategy:
     """Return the strategy that ends just in the cells which these choices lead to."""
-    weights = np.where(chance > 0, -np.inf, 0)
-    weights.flat[cells[is_reached[situations] & (options[situations] == cells % lattice.shape[-1])]] = 0
-    return Strategy(flowchart=Induction.of(lattice, weights, chance).flowchart())
+    is_end = np.zeros(lattice.shape, bool)
+    is_end.flat[cells[is_reached[situations] & (options[situations] == cells % lattice.shape[-1])]] = True
+    if not _has_forgetting(lattice):
+        return Strategy(flowchart=_flowchart(lattice, chance, is_end))
+    # A flowchart remembers its route, so the decisions without tests stay out of it.
+    policies = {}
+    for stage in lattice.stages:
+        if stage.decision not in lattice.network.workups:
+            inputs = _inputs(lattice, stage)
+            is_chosen = _projected(is_end, lattice, [*inputs, stage.decision])
+            policies[stage.decision] = Policy(inputs, np.asarray(is_chosen.argmax(-1)))
+    alone = Lattice(follow(lattice.network, Strategy(policies)), lattice.limits)
+    flowchart = _flowchart(alone, alone.endings().chance, _projected(is_end, lattice, alone.names))
+    return Strategy(policies, flowchart=flowchart)
+
+
+def _flowchart(lattice: Lattice, chance: np.ndarray, is_end: np.ndarray) -> Flowchart:
+    """Return the flowchart that ends in no possible cell but these."""
+    return Induction.of(lattice, np.where(is_end | (chance == 0), 0.0, -np.inf), chance).flowchart()
+
+
+def _has_forgetting(lattice: Lattice) -> bool:
+    return not lattice.network.perfect_recall and len(lattice.stages) > 1
+
+
+def _inputs(lattice: Lattice, stage: LatticeStage) -> tuple[str, ...]:
+    """Return what a stage's decision observes."""
+    network = lattice.network
+    return network.names(network.parents[network.index[stage.decision]])
+
+
+def _projected(is_end: np.ndarray, lattice: Lattice, names: Sequence[str]) -> np.ndarray:
+    """Return which joint states of these variables are part of an end."""
+    first = np.moveaxis(is_end, list(map(lattice.names.index, names)), range(len(names)))
+    return np.asarray(first.any(tuple(range(len(names), first.ndim))))
