@@ -2,7 +2,6 @@
 
 from influence.engine.algebra.logarithmic import lottery_values
 from influence.engine.contraction import log_of, log_sum
-from influence.engine.inference.estimates import SampledPosteriors, SimulatedValue, sampled_posteriors, simulated_value
 from influence.engine.inference.impossible_rows import require_unreachable
 from influence.engine.inference.marginals import (
     evaluation_memory,
@@ -32,6 +31,7 @@ from influence.engine.problems.problem import (
     StagedAdvice,
 )
 from influence.engine.problems.strategy_diff import MOST_CHANGES, Change, StrategyDiff
+from influence.engine.sampling.estimates import SampledPosteriors, SimulatedValue, sampled_posteriors, simulated_value
 from influence.engine.segment import Segment
 from influence.engine.solver import optimise
 from influence.engine.ties import first_best, term_sizes, tied_with

@@ -13,7 +13,7 @@ import numpy as np
 from influence.engine.bounds.allowance import Allowance
 from influence.engine.bounds.averaging import PLAN_CELLS_PER_RESULT_CELL, Averaging
 from influence.engine.bounds.terms import ValueTerm, union
-from influence.engine.inference.sampling import Histories
+from influence.engine.sampling.histories import Histories
 from influence.model.budget import costs
 from influence.model.budget.limits import Limits
 from influence.model.errors import LimitError

@@ -7,7 +7,8 @@ import numpy as np
 
 from influence.engine.bounds.allowance import Allowance
 from influence.engine.bounds.terms import ValueTerm, union
-from influence.engine.inference.sampling import ForwardSampler, Histories
+from influence.engine.sampling.histories import Histories
+from influence.engine.sampling.sampler import ForwardSampler
 from influence.model.budget import costs
 from influence.model.strategy import Policy
 

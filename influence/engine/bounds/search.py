@@ -9,13 +9,13 @@ from influence.engine.bounds.allowance import Allowance
 from influence.engine.bounds.mini_buckets import MiniBuckets
 from influence.engine.bounds.rollouts import Policies, Rollouts
 from influence.engine.bounds.terms import forbidden_penalty, sum_of_maxima
-from influence.engine.inference.estimates import MOST_HISTORIES, Simulation, careful_value
-from influence.engine.inference.guides import without_links
 from influence.engine.inference.marginals import network_value
-from influence.engine.inference.sampling import FEWEST_HISTORIES, ForwardSampler
 from influence.engine.objective import Objective
 from influence.engine.outcome import Outcome
 from influence.engine.planning.requisite import ancestral_tables
+from influence.engine.sampling.estimates import MOST_HISTORIES, Simulation, careful_value
+from influence.engine.sampling.guides import without_links
+from influence.engine.sampling.sampler import FEWEST_HISTORIES, ForwardSampler
 from influence.engine.transforms import follow
 from influence.model.budget import costs
 from influence.model.budget.clock import GRACE_SECONDS, Deadline

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from influence.engine.contraction import contract
-from influence.engine.inference.sampling import Histories
+from influence.engine.sampling.histories import Histories
 from influence.model.network import Network
 from influence.model.nodes import UTILITY
 

@@ -11,7 +11,6 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 from attrs import evolve, frozen
 
-from influence.engine.inference.estimates import SimulatedValue, simulated_value
 from influence.engine.inference.marginals import batch_values, evaluation_memory
 from influence.engine.method import CostEstimate, Method
 from influence.engine.objective import EXPECTED_UTILITY, Objective
@@ -19,6 +18,7 @@ from influence.engine.outcome import BatchOutcome, Outcome
 from influence.engine.problems.conditions import NO_CONDITIONS, Conditions
 from influence.engine.problems.contributions import Payoffs
 from influence.engine.problems.strategy_diff import StrategyDiff
+from influence.engine.sampling.estimates import SimulatedValue, simulated_value
 from influence.engine.segment import Segment
 from influence.engine.solver import choose_method, optimise_batch
 from influence.model.budget.limits import Limits, unless_refused

@@ -11,7 +11,7 @@ from influence import LimitError
 from influence.api.arguments.scenario import pose
 from influence.engine.bounds.allowance import Allowance
 from influence.engine.bounds.mini_buckets import MiniBuckets
-from influence.engine.inference.sampling import ForwardSampler
+from influence.engine.sampling.sampler import ForwardSampler
 from influence.model.budget.clock import Deadline
 from influence.model.budget.limits import Limits
 from influence.model.strategy import FIRST_OPTION
@@ -231,7 +231,7 @@ def test_an_outcome_too_rare_to_come_up_is_valued_or_shows_in_the_error(monkeypa
     assert solution.error < 0.1 and solution.value == approx(truth, abs=4 * solution.error)
     averse = influence.solve(model, risk_tolerance=1e10, **TINY)
     assert averse.value == approx(truth, abs=averse.error)
-    monkeypatch.setattr("influence.engine.inference.estimates.network_value", lambda *arguments: None)
+    monkeypatch.setattr("influence.engine.sampling.estimates.network_value", lambda *arguments: None)
     solution = influence.solve(model, **TINY)
     assert solution.value == approx(truth, abs=solution.error)
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from influence.engine.inference.guides import without_links
 from influence.engine.inference.marginals import network_value
-from influence.engine.inference.sampling import FEWEST_HISTORIES, ForwardSampler, normalised, require_effective
 from influence.engine.objective import Objective
 from influence.engine.planning.requisite import ancestral_tables
+from influence.engine.sampling.guides import without_links
+from influence.engine.sampling.sampler import FEWEST_HISTORIES, ForwardSampler, normalised, require_effective
 from influence.model.budget import costs
 from influence.model.budget.limits import Limits, unless_refused
 from influence.model.network import Network
@@ -168,4 +168,4 @@ def _standard_errors(weights: np.ndarray, squares: np.ndarray) -> np.ndarray:
         return np.zeros(1)
     shares, own = weights / weights.sum(), squares / weights.sum() ** 2
     variances = own * (1 - shares) ** 2 + (own.sum() - own) * shares**2
-    return np.maximum(np.sqrt(variances), 1 / weights.sum())
+    return np.sqrt(variances + 1 / weights.sum() ** 2)

@@ -1,15 +1,14 @@
 """Drawing histories of a network, parents first. Evidence steers the draws, and weights each history."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
-from itertools import accumulate
 
 import numpy as np
 from attrs import evolve
 
 from influence.engine.contraction import log_of
-from influence.engine.inference.guides import MOST_GUIDING_CELLS, Guide, find_guides
-from influence.engine.planning.requisite import ancestral_tables
+from influence.engine.sampling.histories import Histories, table_rows
+from influence.engine.sampling.steering import Steering, mixed
 from influence.model.budget import costs
 from influence.model.budget.clock import GRACE_SECONDS
 from influence.model.budget.limits import Limits
@@ -17,14 +16,18 @@ from influence.model.errors import LimitError, listed
 from influence.model.network import EVIDENCE, Network, StateFunction
 from influence.model.nodes import CHANCE, DECISION
 from influence.model.remedies import Increase
-from influence.model.strategy import Policy
+from influence.model.strategy import FIRST_OPTION, Policy
 
-Histories = dict[int, np.ndarray]  # for each variable with several states, its state in each history
 STEERING = -1  # the key in `Histories` of the log-weights that make up for steered draws
-MOST_STEERED_STATES = 64
 CHUNK = 2**14  # histories whose arrays stay in the processor's cache
 FEWEST_HISTORIES = 500
 FEWEST_EFFECTIVE = 100  # with fewer, a standard error is itself too unsure to be shown
+
+# The search for rival explanations of the evidence
+SEARCH_STARTS, MOST_SWEEPS = 500, 20
+SEARCH_SHARE = 0.1  # of the time limit
+UNDERRATED = 10  # times the mean weight: an explanation that would weigh more is drawn too seldom
+MOST_PROPOSALS = 8
 
 
 class ForwardSampler:
@@ -44,13 +47,7 @@ class ForwardSampler:
             for at in self.positions
             if kinds[at] != DECISION
         }
-        self.memory = costs.BYTES_PER_SAMPLED_TABLE_CELL * sum(cells.values())
-        self.memory += costs.BYTES_PER_BUILT_CELL * max(cells.values(), default=0)
-        seconds = costs.SECONDS_PER_BUILT_CELL * sum(cells.values())
-        ample = limits.with_seconds(max(limits.seconds, GRACE_SECONDS))
-        if not ample.allows(self.memory, seconds):
-            detail = _table_text(network, max(cells, key=cells.__getitem__))
-            ample.require("even a simulation", self.memory, seconds, ["merge states", "remove arcs"], detail)
+        self.memory = _require_room_for(network, cells, limits)
         variables = network.variables.copy()
         for position in cells.keys() - functions.keys():
             variables[position] = variables[position]._replace(table=np.asarray(variables[position].built(), order="C"))
@@ -59,36 +56,44 @@ class ForwardSampler:
         self.tables = {
             at: functions[at].positions().ravel() if at in functions else self.network.table(at) for at in cells
         }
-        self.evidence = [position for position in self.positions if kinds[position] == EVIDENCE]
-        self.drawn = [at for at in self.positions if kinds[at] in (CHANCE, DECISION) and network.sizes[at] > 1]
-        uncertain = [at for at in self.drawn if kinds[at] == CHANCE and at not in functions]
-        self._cumulative = {position: _cumulative(self.tables[position]) for position in uncertain}
-        self._guides = self._find_guides(uncertain)
+        self._evidence = [position for position in self.positions if kinds[position] == EVIDENCE]
+        self._drawn = [at for at in self.positions if kinds[at] in (CHANCE, DECISION) and network.sizes[at] > 1]
+        uncertain = {at: self.tables[at] for at in self._drawn if kinds[at] == CHANCE and at not in functions}
+        self._cumulative = {position: _cumulative(table) for position, table in uncertain.items()}
+        self._steering = Steering(self.network, uncertain)
+        if self._steering.guides:
+            self._steer_towards_rivals(limits)
+        self.memory += self._steering.memory
 
-    def _find_guides(self, uncertain: list[int]) -> dict[int, list[Guide]]:
-        """Return the guides of each variable that the evidence bears on. The first is the variable's own table."""
-        network = self.network
-        tables = {
-            at: network.table(at)
-            for at in ancestral_tables(network, [])
-            if network.cells(network.families[at]) <= MOST_GUIDING_CELLS
-        }
-        found, guides = find_guides(network, tables), {}
-        for position in found.keys() & uncertain:
-            if (size := network.sizes[position]) <= MOST_STEERED_STATES:
-                own = Guide(network.parents[position], log_of(self.tables[position].reshape(-1, size).T))
-                guides[position] = [own, *found[position]]
-        self.memory += sum(guide.logs.nbytes for own in guides.values() for guide in own)
-        return guides
+    def _steer_towards_rivals(self, limits: Limits) -> None:
+        """Add a proposal for each likely explanation of the evidence that would be drawn too seldom."""
+        steering = self._steering
+        pilot = self.histories(SEARCH_STARTS, dict.fromkeys(self.network.decisions, FIRST_OPTION))
+        log_mean_weight = np.logaddexp.reduce(self.log_weights(pilot, SEARCH_STARTS)) - math.log(SEARCH_STARTS)
+        seconds = max(SEARCH_SHARE * limits.seconds, GRACE_SECONDS / 2)
+        sweeps = min(int(seconds / self.seconds_for(list(steering.guides), SEARCH_STARTS)), MOST_SWEEPS)
+        rivals = steering.explanations(pilot, sweeps)
+        count = len(next(iter(rivals.values())))
+        is_underrated = np.ones(count, bool)
+        room = (limits.memory - self.memory) / 2
+        for _ in range(min(int(room / steering.memory), MOST_PROPOSALS) - 1 if count else 0):
+            log_weights = self.log_weights(rivals | {STEERING: steering.log_weights(rivals, count)}, count)
+            is_underrated &= log_weights > log_mean_weight + math.log(UNDERRATED)
+            if not is_underrated.any():
+                return
+            likeliest = is_underrated.argmax()
+            steering.add_proposal({variable: states[likeliest] for variable, states in rivals.items()})
+            is_underrated[likeliest] = False
 
     def seconds_for(self, positions: Sequence[int], count: float) -> float:
         """Return what it takes to draw or look up these variables in so many histories."""
-        network, passes = self.network, 0
+        network, steering, passes = self.network, self._steering, 0
         for position in positions:
             inputs = network.parents[position] if position in self.tables else ()
             passes += 2 + len(inputs) + 4 * (network.sizes[position] - 1).bit_length()
-            for guide in self._guides.get(position, ()):
-                passes += 2 + len(guide.inputs) + 4 * network.sizes[position]
+            if guides := steering.guides.get(position):
+                passes += sum(2 + len(guide.inputs) for guide in guides)
+                passes += 4 * network.sizes[position] * (1 + len(guides)) * steering.proposals
         return passes * (costs.SECONDS_PER_SAMPLING_PASS + costs.SECONDS_PER_SAMPLED_CELL * count)
 
     def affordable_count(self, seconds: float, most: int) -> int:
@@ -106,39 +111,27 @@ class ForwardSampler:
 
     @property
     def bytes_per_history(self) -> int:
-        stored = sum(np.min_scalar_type(self.network.sizes[position]).itemsize for position in self.drawn)
-        steered = max((self.network.sizes[position] for position in self._guides), default=0)
+        sizes, steering = self.network.sizes, self._steering
+        stored = sum(np.min_scalar_type(sizes[position]).itemsize for position in self._drawn)
+        steered = steering.proposals * max((sizes[position] for position in steering.guides), default=0)
         return stored + costs.BYTES_PER_WORKING_HISTORY + costs.BYTES_PER_STEERED_STATE * steered
 
     def histories(self, count: int, policies: Mapping[int, Policy], exploration: float = 0) -> Histories:
         """Return `count` histories. In the share `exploration` of them, each decision is taken at random."""
-        histories: Histories = {STEERING: np.zeros(count)}
-        for position in self.drawn:
-            if position in self._guides:
-                histories[position], log_weights = self._steered(position, histories, count)
-                histories[STEERING] += log_weights
+        steering, histories = self._steering, Histories()
+        followed = self.random.integers(steering.proposals, size=count)
+        log_weights = np.zeros((steering.proposals, count))
+        for position in self._drawn:
+            if position in steering.guides:
+                histories[position], own = steering.draw(position, histories, followed, self.random.random(count))
+                log_weights += own
                 continue
             states = self.draw(position, histories, count, policies)
             if exploration and position in policies:
                 at_random = self.random.integers(self.network.sizes[position], size=count, dtype=states.dtype)
                 states = np.where(self.random.random(count) < exploration, at_random, states)
             histories[position] = states
-        return histories
-
-    def _steered(self, position: int, histories: Histories, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return states drawn in proportion to all of their guides, and the log-weights that make up for that."""
-        entries = (each.logs.take(self.rows(each.inputs, histories, count), 1) for each in self._guides[position])
-        own = next(entries)
-        logs = reduce(np.add, entries, own)
-        chances = np.exp(logs - logs.max(0, initial=-1e300))
-        # About one draw in each history is left to chance, lest the guides hide an explanation that they underrate.
-        chances += (logs > -np.inf) / (len(self._guides) * len(logs))
-        sums = np.array(list(accumulate(chances)))  # `cumsum` is slow along a short axis
-        states = (sums[:-1] <= sums[-1] * self.random.random(count)).sum(0, dtype=np.uint8)
-        drawn = states.astype(np.intp) * count + np.arange(count)
-        # Where no state is possible, the weight is 0.
-        inverse = np.divide(sums[-1], chances.take(drawn), out=np.zeros(count), where=sums[-1] > 0)
-        return states, own.take(drawn) + log_of(inverse)
+        return histories | {STEERING: mixed(log_weights)}
 
     def draw(self, position: int, histories: Histories, count: int, policies: Mapping[int, Policy]) -> np.ndarray:
         """Return a variable's state in each history. Histories along a leading axis share their random numbers."""
@@ -162,12 +155,7 @@ class ForwardSampler:
 
     def rows(self, variables: Sequence[int], histories: Histories, count: int) -> np.ndarray:
         """Return each history's position in a flattened table over `variables`."""
-        shape = max([(count,), *(histories[variable].shape for variable in variables)], key=len)
-        rows = np.zeros(shape, np.min_scalar_type(self.network.cells(variables)))  # narrow numbers are quicker
-        for variable in variables:
-            rows *= self.network.sizes[variable]
-            rows += histories[variable]
-        return rows.astype(np.intp)
+        return table_rows(self.network, variables, histories, count)
 
     def entries(self, position: int, histories: Histories, count: int) -> np.ndarray:
         """Return a utility, the likelihood of a piece of evidence or a function's state, in each history."""
@@ -175,13 +163,22 @@ class ForwardSampler:
 
     def log_weights(self, histories: Histories, count: int) -> np.ndarray:
         """Return the logarithm of each history's weight, whose mean is the probability of the evidence."""
-        return sum((log_of(self.entries(each, histories, count)) for each in self.evidence), histories[STEERING])
+        return sum((log_of(self.entries(each, histories, count)) for each in self._evidence), histories[STEERING])
 
 
-def _table_text(network: Network, largest: int) -> str:
-    family = network.families[largest]
-    owner, *names = network.printable_names([largest, *family])
-    return f"Its largest table has {network.cells(family):.3g} cells, over {listed(names)}, for {owner}"
+def _require_room_for(network: Network, cells: Mapping[int, int], limits: Limits) -> int:
+    """Return the bytes that tables of so many `cells` take to be sampled, or refuse them."""
+    memory = costs.BYTES_PER_SAMPLED_TABLE_CELL * sum(cells.values())
+    memory += costs.BYTES_PER_BUILT_CELL * max(cells.values(), default=0)
+    seconds = costs.SECONDS_PER_BUILT_CELL * sum(cells.values())
+    ample = limits.with_seconds(max(limits.seconds, GRACE_SECONDS))
+    if not ample.allows(memory, seconds):
+        largest = max(cells, key=cells.__getitem__)
+        family = network.families[largest]
+        owner, *names = network.printable_names([largest, *family])
+        detail = f"Its largest table has {network.cells(family):.3g} cells, over {listed(names)}, for {owner}"
+        ample.require("even a simulation", memory, seconds, ["merge states", "remove arcs"], detail)
+    return memory
 
 
 def _cumulative(table: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Steering samples towards the evidence, by loopy belief propagation (after Yuan and Druzdzel, 2003).
+"""Guides that steer samples towards the evidence, by loopy belief propagation (after Yuan and Druzdzel, 2003).
 
 Drawn blindly, hardly a history would agree with dozens of findings. The guides need not be exact: each history's weight
 makes up for them, and they rule out only what is impossible.
@@ -26,7 +26,7 @@ class Guide(NamedTuple):
     """How well each state of a variable suits one table, given `inputs` that are drawn before it."""
 
     inputs: tuple[int, ...]
-    logs: np.ndarray  # [state, row]
+    logs: np.ndarray  # [proposal, state, row]
 
 
 def without_links(network: Network, kept: Collection[str] = ()) -> Network:
@@ -63,7 +63,22 @@ def find_guides(network: Network, tables: Mapping[int, np.ndarray]) -> dict[int,
     messages = _Messages(network, tables)
     for sweep in range(SWEEPS):
         for owner in sorted(tables, reverse=sweep % 2 == 0):
-            messages.update(owner)
+            messages.update(owner, [messages.sent_to(owner, variable) for variable in network.families[owner]])
+    return _guides(network, tables, messages)
+
+
+def guides_towards(
+    network: Network, tables: Mapping[int, np.ndarray], explanation: Mapping[int, int]
+) -> dict[int, list[Guide]]:
+    """Return the same guides, if each table took its variables to be in the states of an explanation."""
+    messages = _Messages(network, tables)
+    for owner in tables:
+        family = network.families[owner]
+        messages.update(owner, [np.arange(network.sizes[variable]) == explanation[variable] for variable in family])
+    return _guides(network, tables, messages)
+
+
+def _guides(network: Network, tables: Mapping[int, np.ndarray], messages: "_Messages") -> dict[int, list[Guide]]:
     guides: dict[int, list[Guide]] = {}
     for owner, table in tables.items():
         family = network.families[owner]
@@ -71,7 +86,7 @@ def find_guides(network: Network, tables: Mapping[int, np.ndarray]) -> dict[int,
         for variable in network.parents[owner]:
             earlier = [axis for axis, each in enumerate(family) if each < variable]
             summed = _summed(table, received, [family.index(variable), *earlier])
-            logs = log_of(summed.reshape(len(summed), -1))
+            logs = log_of(summed.reshape(1, len(summed), -1))
             guides.setdefault(variable, []).append(Guide(tuple(family[axis] for axis in earlier), logs))
     return guides
 
@@ -91,11 +106,9 @@ class _Messages:
         logs = self._sums[variable] - self._told[owner, variable]
         return np.maximum(np.exp(logs - logs.max()), LEAST_MESSAGE)
 
-    def update(self, owner: int) -> None:
-        """Let a table tell each of its variables what it has heard of the others."""
-        family = self._families[owner]
-        received = [self.sent_to(owner, variable) for variable in family]
-        for axis, variable in enumerate(family):
+    def update(self, owner: int, received: list[np.ndarray]) -> None:
+        """Let a table tell each of its variables what follows from the weights that it has `received` on the others."""
+        for axis, variable in enumerate(self._families[owner]):
             message = _summed(self._tables[owner], received, [axis])
             told = np.log(np.maximum(message / (message.max() or 1), LEAST_MESSAGE))
             self._sums[variable] += told - self._told[owner, variable]

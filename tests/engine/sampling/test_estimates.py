@@ -15,8 +15,8 @@ TOO_LITTLE_TIME = {"time_limit": 1e-9}
 @pytest.fixture(autouse=True)
 def more_samples(monkeypatch):
     """Enough for several chunks, although the limit leaves no time."""
-    monkeypatch.setattr("influence.engine.inference.sampling.FEWEST_HISTORIES", 6000)
-    monkeypatch.setattr("influence.engine.inference.sampling.CHUNK", 2000)
+    monkeypatch.setattr("influence.engine.sampling.sampler.FEWEST_HISTORIES", 6000)
+    monkeypatch.setattr("influence.engine.sampling.sampler.CHUNK", 2000)
 
 
 def test_the_standard_errors_are_true():

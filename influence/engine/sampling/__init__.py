@@ -1,0 +1,1 @@
+"""Estimates by importance sampling, for a network that is too large for exact sums."""
