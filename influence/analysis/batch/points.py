@@ -17,7 +17,7 @@ from influence.analysis.batch.runner import Runner
 from influence.engine import Problem
 from influence.model.binding.parameters import shape_parameters
 from influence.model.binding.quantities import parameters_behind_states
-from influence.model.errors import Fault, InfluenceError, LimitError
+from influence.model.errors import Fault, InfluenceError, LimitError, listed
 
 Answer = tuple[np.ndarray, ...]  # arrays with a row for each point
 Question = Callable[[Problem], Answer]  # asked of a batch, or of a problem at one point
@@ -29,6 +29,13 @@ def keeps_shape(problem: Problem, names: Iterable[str]) -> bool:
     """Return whether the diagram has the same nodes and states at every value of these parameters."""
     behind_states = parameters_behind_states(problem.diagram.nodes, problem.conditions.evidence)
     return shape_parameters(problem.diagram.model, behind_states).isdisjoint(names)
+
+
+def require_same_shape(problem: Problem, names: Iterable[str]) -> None:
+    """Refuse parameters that change the nodes or their states, since one strategy is to be followed throughout."""
+    if reshaping := [name for name in names if not keeps_shape(problem, [name])]:
+        cause = f"the model's shape changes with {listed(reshaping)}, so no one strategy can be kept"
+        raise InfluenceError(cause, remedies=["set it, or vary it in a sweep"])
 
 
 def in_batches(problem: Problem, names: Iterable[str]) -> bool:

@@ -19,9 +19,9 @@ from influence.analysis.sensitivity.axes import (
     Axis,
     GivenRange,
     Vary,
-    ranged_parameters,
-    requested_ranges,
+    nothing_to_vary,
     require_points,
+    tornado_ranges,
     with_axes,
 )
 from influence.analysis.sensitivity.coverage import Unvaried
@@ -32,7 +32,7 @@ from influence.model.display import Displayed
 from influence.model.errors import InfluenceError, unknown
 from influence.model.json_types import JsonObject
 from influence.model.nodes import Node
-from influence.model.remedies import LeaveOut, Use
+from influence.model.remedies import LeaveOut
 from influence.model.tolerance import LONG_SUM_ROUNDING, without_rounding
 from influence.results.solution import BatchSolution
 
@@ -161,10 +161,9 @@ class IncrementalTornado(Displayed):
         if measure not in MEASURES:
             raise InfluenceError(unknown("measure", measure, MEASURES))
         trade_off = TradeOff.of(problem) if measure == ICER or len(problem.diagram.model.criteria) == 2 else None
-        ranges = dict.fromkeys(ranged_parameters(problem)) | requested_ranges(vary)
+        ranges = tornado_ranges(problem, vary)
         if not ranges:
-            remedies = ("add 'range: [low, high]' to some", Use("vary", "LOW:HIGH", name="NAME"))
-            raise InfluenceError("no parameter has a range", remedies=remedies)
+            raise nothing_to_vary()
         points = POINTS if points is None else points
         require_points(points)
 

@@ -17,7 +17,7 @@ from influence.analysis.uncertainty.best_on_average import distinct
 from influence.analysis.uncertainty.draw_optima import DrawCounts, solve_draws
 from influence.analysis.uncertainty.monte_carlo import MonteCarloEstimate, normalised_weights
 from influence.analysis.uncertainty.parameter_draws import EDGE, Sampler, stream
-from influence.analysis.uncertainty.refusals import explaining_draws, require_valid_request
+from influence.analysis.uncertainty.random_draws import explaining_draws, require_valid_request
 from influence.analysis.uncertainty.strategy_values import evaluate_strategies, evaluates_in_batches, every_strategy
 from influence.engine import Problem, first_best, term_sizes
 from influence.model.budget import costs
@@ -199,7 +199,7 @@ def _require_valid(problem: Problem, names: list[str], draws: int, seed: int) ->
         raise InfluenceError("no decision is open, so no information could change anything")
     if not problem.objective.is_linear:
         raise InfluenceError("information on parameters is valued by expected utility, so it takes no risk tolerance")
-    require_valid_request(problem, names, draws, seed, None)
+    require_valid_request(problem, names, draws, seed)
 
 
 def _sobol_points(dimensions: int, points: int, seed: int) -> np.ndarray:

@@ -8,11 +8,10 @@ import numpy as np
 from attrs import evolve, frozen
 
 from influence.analysis.batch.memory import Values
-from influence.analysis.batch.points import Answer, ask, keeps_shape
+from influence.analysis.batch.points import Answer, ask, require_same_shape
 from influence.analysis.batch.runner import Runner
 from influence.analysis.uncertainty.monte_carlo import MonteCarloEstimate
 from influence.engine import Attainment, Problem
-from influence.model.errors import InfluenceError, listed
 from influence.model.specification.requirements import NO_GOAL, Requirement
 from influence.model.strategy import Strategy
 from influence.model.tolerance import LONG_SUM_ROUNDING, exceeds
@@ -71,13 +70,6 @@ def best_qualifying(problem: Problem) -> float:
     if outcome.values[0] == -math.inf or not problem.diagram.has_continuous_nodes:
         return float(outcome.values[0])
     return problem.with_goal(NO_GOAL).value_of(outcome.find_strategy())  # on the same grid as its rival
-
-
-def require_same_shape(problem: Problem, names: list[str]) -> None:
-    """Refuse parameters that change the nodes or their states, since one strategy is to be followed throughout."""
-    if reshaping := [name for name in names if not keeps_shape(problem, [name])]:
-        cause = f"the model's shape changes with {listed(reshaping)}, so no one strategy can be kept"
-        raise InfluenceError(cause, remedies=["set it, or vary it in a sweep"])
 
 
 def _moved_limit(stated: Attainment, here: Attainment) -> Requirement:

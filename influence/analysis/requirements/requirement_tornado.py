@@ -6,19 +6,23 @@ from typing import NamedTuple
 from attrs import frozen
 
 from influence.analysis.batch.answers import finite, object_array
-from influence.analysis.batch.points import ERROR_POINTS, Answer, ask, keeps_shape, largest_error
+from influence.analysis.batch.points import ERROR_POINTS, Answer, ask, largest_error
 from influence.analysis.batch.runner import Runner
-from influence.analysis.requirements.kept import KeptFigures, KeptStrategy, best_qualifying, require_same_shape
-from influence.analysis.sensitivity.axes import Vary, ranged_parameters, requested_ranges, require_points, with_axes
+from influence.analysis.requirements.kept import KeptFigures, KeptStrategy, best_qualifying
+from influence.analysis.sensitivity.axes import (
+    Vary,
+    nothing_to_vary,
+    require_points,
+    tornado_ranges,
+    with_axes,
+)
 from influence.analysis.sensitivity.coverage import Unvaried
 from influence.analysis.sensitivity.node_bars import settings_of, variable_nodes
 from influence.analysis.strategies.advice import guarantee
 from influence.engine import Problem
 from influence.model.display import Displayed
-from influence.model.errors import InfluenceError
 from influence.model.json_types import JsonObject
 from influence.model.nodes import Node
-from influence.model.remedies import Use
 from influence.model.specification.requirements import NO_GOAL
 from influence.model.tolerance import LONG_SUM_ROUNDING, exceeds
 from influence.results.beliefs import Beliefs
@@ -97,20 +101,17 @@ class RequirementTornado(Displayed):
         runner = runner or Runner(solution.problem.limits)
         points = POINTS if points is None else points
         require_points(points)
-        own = [name for name in ranged_parameters(problem) if keeps_shape(problem, [name])]
-        ranges = dict.fromkeys(own) | requested_ranges(vary)
+        ranges = tornado_ranges(problem, vary, keeps_strategy=True)
         bars, error = [], 0.0
         for name, given in ranges.items():
             varied, (axis,) = with_axes(problem, {name: given})
-            require_same_shape(varied, [axis.name])
             question = partial(_point, kept, axis.name, solution.error or 0.0)
             (found,) = ask(runner, "the ranges", varied, {axis.name: axis.grid(points)}, question, None)
             bars.append(KeptBar(axis.name, axis.label, found.tolist()))
             error = max(error, largest_error(runner, varied, {axis.name: axis.grid(ERROR_POINTS)}))
         nodes = runner.map("the chance nodes", partial(_node_bar, kept, problem), hidden_nodes(problem))
         if not bars and not nodes:
-            remedies = ("add 'range: [low, high]' to some", Use("vary", "LOW:HIGH", name="NAME"))
-            raise InfluenceError("no parameter has a range", remedies=remedies)
+            raise nothing_to_vary()
         unvaried = Unvaried.of(problem, ranges, [bar.name for bar in nodes])
         bars, nodes = (sorted(each, key=lambda bar: -bar.swing) for each in (bars, nodes))
         return cls(solution, bars, nodes, unvaried, error)

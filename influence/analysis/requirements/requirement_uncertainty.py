@@ -6,8 +6,9 @@ import numpy as np
 from attrs import frozen
 
 from influence.analysis.batch.memory import Values
+from influence.analysis.batch.points import require_same_shape
 from influence.analysis.batch.runner import Runner
-from influence.analysis.requirements.kept import KeptStrategy, mean_gain, require_same_shape
+from influence.analysis.requirements.kept import KeptStrategy, mean_gain
 from influence.analysis.strategies.advice import guarantee
 from influence.analysis.subject.spread import measured
 from influence.analysis.uncertainty.analysis import DRAWS
@@ -17,8 +18,8 @@ from influence.analysis.uncertainty.monte_carlo import (
     normalised_weights,
     weighted_quantiles,
 )
-from influence.analysis.uncertainty.parameter_draws import Sampler, stream
-from influence.analysis.uncertainty.refusals import explaining_draws, require_valid_request, reserve_draws
+from influence.analysis.uncertainty.parameter_draws import Sampler
+from influence.analysis.uncertainty.random_draws import explaining_draws, random_draws, weight_column
 from influence.engine import Problem
 from influence.model.display import Displayed
 from influence.model.errors import InfluenceError
@@ -60,10 +61,8 @@ class RequirementUncertainty(Displayed):
         kept, sampler = KeptStrategy.of(solution), Sampler(solution.problem)
         problem, runner = sampler.problem.roughly(), runner or Runner(solution.problem.limits)
         draws = DRAWS.one_by_one if draws is None else draws
-        require_valid_request(problem, sampler.names, draws, seed, None)
+        samples = random_draws(runner, sampler, draws, seed)
         require_same_shape(problem, sampler.names)
-        reserve_draws(runner, draws, len(sampler.names), is_batched=False)
-        samples = sampler.values({name: stream(seed, name).random(draws) for name in sampler.names})
         with explaining_draws(seed):
             log_weights, values, *rows = measured(runner, problem, samples, partial(_figures, kept))
             if values.min() == -np.inf:
@@ -111,8 +110,12 @@ class RequirementUncertainty(Displayed):
     def draw_columns(self) -> dict[str, np.ndarray]:
         """Return the table of the draws: the parameters, the total, and each requirement's figure."""
         attained = {each.text: row for each, row in zip(self.problem.goal.requirements, self.attained)}
-        weights = {"weight of the draw": self.weights} if self.problem.conditions.evidence else {}
-        return {**self.samples, "total: recommended": self.values, **attained, **weights}
+        return {
+            **self.samples,
+            "total: recommended": self.values,
+            **attained,
+            **weight_column(self.problem, self.weights),
+        }
 
     def to_dict(self) -> JsonObject:
         """Return the JSON of `influence uncertainty` under requirements."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from influence.analysis.batch.answers import finite
-from influence.analysis.batch.points import keeps_shape
+from influence.analysis.batch.points import keeps_shape, require_same_shape
 from influence.analysis.sensitivity.table_cells import with_cell_as_parameter
 from influence.engine import Problem
 from influence.model.errors import InfluenceError, LimitError, located, unknown
@@ -17,6 +17,7 @@ from influence.model.formula.numerals import significant
 from influence.model.formula.parsing import Formula, parse_cell
 from influence.model.graph import reachable
 from influence.model.json_types import JsonObject
+from influence.model.remedies import Use
 from influence.model.specification.declarations import Parameter
 from influence.model.tolerance import STEP_COUNT_ROUNDING
 
@@ -58,11 +59,14 @@ class Axis(NamedTuple):
         if self.step:
             steps = np.linspace(0, self.step_count, min(points, self.step_count + 1))
             return self.at_steps(np.unique(steps.round()))
-        return _tidy(np.linspace(self.low, self.high, points)).clip(self.low, self.high)
+        grid = _tidy(np.linspace(self.low, self.high, points)).clip(self.low, self.high)
+        grid[[0, -1]] = self.low, self.high  # which may have more digits than a tidy number
+        return grid
 
     def at_steps(self, steps: np.ndarray | int) -> np.ndarray:
         """Return the values that lie so many steps above the low end."""
-        return _tidy(self.low + np.atleast_1d(steps) * (self.step or 0))
+        counts = np.atleast_1d(steps)
+        return np.where(counts == 0, self.low, _tidy(self.low + counts * (self.step or 0)))
 
     def snapped(self, places: np.ndarray) -> np.ndarray:
         """Return the value nearest to each place among those that may be tried."""
@@ -107,6 +111,24 @@ def requested_ranges(vary: Vary | None) -> dict[str, GivenRange]:
 def ranged_parameters(problem: Problem) -> list[str]:
     """Return the parameters that have a range."""
     return [name for name, parameter in problem.diagram.model.parameters.items() if parameter.range]
+
+
+def tornado_ranges(problem: Problem, vary: Vary | None, keeps_strategy: bool = False) -> dict[str, GivenRange]:
+    """Return the parameters that have a range, with what `vary` adds or overrides.
+
+    A tornado that `keeps_strategy` passes over those that change the model's shape, and refuses one that is asked for.
+    """
+    own, asked = ranged_parameters(problem), requested_ranges(vary)
+    if keeps_strategy:
+        require_same_shape(problem, asked)
+        own = [name for name in own if keeps_shape(problem, [name])]
+    return dict.fromkeys(own) | asked
+
+
+def nothing_to_vary() -> InfluenceError:
+    """Return the error of a tornado that would have no bar."""
+    remedies = ("add 'range: [low, high]' to some", Use("vary", "LOW:HIGH", name="NAME"))
+    return InfluenceError("no parameter has a range", remedies=remedies)
 
 
 def with_axes(problem: Problem, ranges: Mapping[str, GivenRange]) -> tuple[Problem, list[Axis]]:

@@ -16,9 +16,9 @@ from influence.analysis.sensitivity.axes import (
     Axis,
     GivenRange,
     Vary,
-    ranged_parameters,
-    requested_ranges,
+    nothing_to_vary,
     require_points,
+    tornado_ranges,
     with_axes,
 )
 from influence.analysis.sensitivity.coverage import Unvaried
@@ -32,10 +32,8 @@ from influence.analysis.strategies.choices import ChoiceNames
 from influence.engine import Change, Problem
 from influence.model.budget import costs
 from influence.model.display import Displayed
-from influence.model.errors import InfluenceError
 from influence.model.json_types import JsonObject
 from influence.model.nodes import Node
-from influence.model.remedies import Use
 from influence.model.tolerance import ROUNDING, excess
 from influence.results.solution import Solution
 
@@ -126,11 +124,10 @@ class Tornado(Displayed):
     ) -> "Tornado":
         """Vary each parameter that has a range, and each chance node. `vary` adds inputs, or overrides ranges."""
         require_utilities(problem)
-        ranges = dict.fromkeys(ranged_parameters(problem)) | requested_ranges(vary)
+        ranges = tornado_ranges(problem, vary)
         node_count = len(variable_nodes(problem))
         if not ranges and not node_count:
-            remedies = ("add 'range: [low, high]' to some", Use("vary", "LOW:HIGH", name="NAME"))
-            raise InfluenceError("no parameter has a range", remedies=remedies)
+            raise nothing_to_vary()
         if points is not None:
             require_points(points)
         runner = runner or Runner(problem.limits)

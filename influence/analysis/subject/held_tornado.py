@@ -11,14 +11,13 @@ import numpy as np
 from attrs import evolve, frozen
 
 from influence.analysis.batch.answers import finite
-from influence.analysis.batch.points import keeps_shape
 from influence.analysis.batch.runner import Runner
 from influence.analysis.sensitivity.axes import (
     Axis,
     Vary,
-    ranged_parameters,
-    requested_ranges,
+    nothing_to_vary,
     require_points,
+    tornado_ranges,
     with_axes,
 )
 from influence.analysis.sensitivity.coverage import Unvaried
@@ -28,9 +27,7 @@ from influence.analysis.subject.courses import Subject
 from influence.analysis.subject.spread import ParameterSpread, measured
 from influence.engine import Problem
 from influence.model.display import Displayed
-from influence.model.errors import InfluenceError
 from influence.model.json_types import JsonObject
-from influence.model.remedies import Use
 from influence.model.strategy import Strategy
 from influence.model.tolerance import LONG_SUM_ROUNDING, difference
 
@@ -124,17 +121,14 @@ class HeldTornado(Displayed):
     ) -> "HeldTornado":
         """Vary each parameter that has a range. Given the subject's `strategy`, vary each chance node too."""
         problem = subject.problem
-        ranges = dict.fromkeys(ranged_parameters(problem)) | requested_ranges(vary)
-        if any(course.needs_same_states for course in subject.courses):
-            ranges = {name: given for name, given in ranges.items() if keeps_shape(problem, [name])}
+        ranges = tornado_ranges(problem, vary, any(course.needs_same_states for course in subject.courses))
         points = POINTS if points is None else points
         require_points(points)
         runner = runner or Runner(problem.limits)
         measure = partial(_averaged_values, subject) if is_averaged else subject.values
         nodes = node_bars(_averaged(problem) if is_averaged else problem, strategy, runner) if strategy else []
         if not ranges and not nodes:
-            remedies = ("add 'range: [low, high]' to some", Use("vary", "LOW:HIGH", name="NAME"))
-            raise InfluenceError("no parameter has a range", remedies=remedies)
+            raise nothing_to_vary()
         bars = []
         for name, given in ranges.items():
             varied, (axis,) = with_axes(problem, {name: given})

@@ -17,8 +17,8 @@ from influence.analysis.uncertainty.monte_carlo import (
     normalised_weights,
     weighted_quantiles,
 )
-from influence.analysis.uncertainty.parameter_draws import Sampler, stream
-from influence.analysis.uncertainty.refusals import require_valid_request, reserve_draws
+from influence.analysis.uncertainty.parameter_draws import Sampler
+from influence.analysis.uncertainty.random_draws import explaining_draws, random_draws, weight_column
 from influence.engine import Problem
 from influence.model.display import Displayed
 from influence.model.errors import InfluenceError
@@ -47,16 +47,11 @@ class HeldUncertainty(Displayed):
     weights: np.ndarray
 
     @classmethod
-    def of(
-        cls, subject: Subject, draws: int | None, seed: int, max_ratio: float | None, runner: Runner
-    ) -> "HeldUncertainty":
+    def of(cls, subject: Subject, draws: int | None, seed: int, runner: Runner) -> "HeldUncertainty":
         """Draw at random every parameter that has a distribution and is not set."""
-        sampler = Sampler(subject.problem)
-        draws = DRAWS.one_by_one if draws is None else draws
-        require_valid_request(subject.problem, sampler.names, draws, seed, max_ratio)
-        reserve_draws(runner, draws, len(sampler.names), is_batched=False)
-        samples = sampler.values({name: stream(seed, name).random(draws) for name in sampler.names})
-        return cls._of_samples(subject, samples, seed, runner)
+        samples = random_draws(runner, Sampler(subject.problem), DRAWS.one_by_one if draws is None else draws, seed)
+        with explaining_draws(seed):
+            return cls._of_samples(subject, samples, seed, runner)
 
     @classmethod
     def over(cls, subject: Subject, spread: ParameterSpread) -> "HeldUncertainty":
@@ -88,8 +83,12 @@ class HeldUncertainty(Displayed):
     def draw_columns(self) -> dict[str, np.ndarray]:
         """Return the table of the draws: the parameters, and the total under each course and under the best."""
         totals = {f"total: {course.name}": row for course, row in zip(self.subject.courses, self.values)}
-        weights = {"weight of the draw": self.weights} if self.problem.conditions.evidence else {}
-        return {**self.samples, **totals, "total: best in the draw": self.best, **weights}
+        return {
+            **self.samples,
+            **totals,
+            "total: best in the draw": self.best,
+            **weight_column(self.problem, self.weights),
+        }
 
     def _difference(self, more: np.ndarray, less: np.ndarray) -> np.ndarray:
         return without_rounding(more - less, more, LONG_SUM_ROUNDING)

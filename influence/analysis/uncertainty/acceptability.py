@@ -15,8 +15,8 @@ from influence.analysis.batch.memory import Values
 from influence.analysis.batch.points import in_batches, solve_at_points
 from influence.analysis.batch.runner import Runner
 from influence.analysis.cost_effectiveness.dichotomic_search import efficient_points
-from influence.analysis.cost_effectiveness.trade_off import TradeOff
-from influence.analysis.strategies.advice import best_choices
+from influence.analysis.cost_effectiveness.trade_off import TradeOff, require_two_criteria
+from influence.analysis.strategies.advice import best_choices, first_decision
 from influence.analysis.strategies.choices import ChoiceNames
 from influence.analysis.uncertainty.best_on_average import BestOnAverage, proven_best
 from influence.analysis.uncertainty.candidates import Candidate, named_candidates
@@ -24,7 +24,10 @@ from influence.analysis.uncertainty.draw_optima import DrawCounts, first_options
 from influence.analysis.uncertainty.monte_carlo import normalised_weights
 from influence.analysis.uncertainty.strategy_values import evaluate_criteria, every_strategy
 from influence.engine import Problem, first_best, term_sizes
+from influence.model.budget.limits import MAX_UTILITY
+from influence.model.errors import InfluenceError
 from influence.model.json_types import JsonObject
+from influence.model.remedies import LeaveOut
 from influence.model.strategy import Strategy
 from influence.model.tolerance import LONG_SUM_ROUNDING, without_rounding
 from influence.results.solution import Solution
@@ -101,6 +104,16 @@ class AcceptabilityCurve(NamedTuple):
             "beaten": self.beaten.tolist(),
             "shares": {name: by_ratio.tolist() for name, by_ratio in self.shares.items()},
         }
+
+
+def require_valid_ratio(problem: Problem, max_ratio: float) -> None:
+    """Refuse an end for the curves if there are none, or if it is out of range."""
+    require_two_criteria(problem)
+    if first_decision(problem) is None:
+        cause = "no decision is open, so there is no acceptability curve"
+        raise InfluenceError(cause, remedies=[LeaveOut("max_ratio")])
+    if not 0 < max_ratio <= MAX_UTILITY:
+        raise InfluenceError(f"the largest ratio must be a positive number up to {MAX_UTILITY:g}, not {max_ratio}")
 
 
 def acceptability_curve(

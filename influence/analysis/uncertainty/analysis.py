@@ -25,7 +25,7 @@ from influence.analysis.strategies.advice import (
     summary,
 )
 from influence.analysis.strategies.choices import ChoiceNames
-from influence.analysis.uncertainty.acceptability import AcceptabilityCurve, acceptability_curve
+from influence.analysis.uncertainty.acceptability import AcceptabilityCurve, acceptability_curve, require_valid_ratio
 from influence.analysis.uncertainty.best_on_average import (
     CANDIDATE_DRAWS,
     BestOnAverage,
@@ -51,8 +51,8 @@ from influence.analysis.uncertainty.monte_carlo import (
     normalised_weights,
     weighted_quantiles,
 )
-from influence.analysis.uncertainty.parameter_draws import Sampler, stream
-from influence.analysis.uncertainty.refusals import explaining_draws, require_valid_request, reserve_draws
+from influence.analysis.uncertainty.parameter_draws import Sampler
+from influence.analysis.uncertainty.random_draws import explaining_draws, random_draws, weight_column
 from influence.analysis.uncertainty.strategy_values import evaluate_strategies, every_strategy, position_among
 from influence.engine import Problem
 from influence.model.budget.limits import result_or_refusal
@@ -120,15 +120,15 @@ class Uncertainty(Displayed):
         """Draw every parameter that has a distribution and is not set, and analyse the draws."""
         require_utilities(problem)
         runner = runner or Runner(problem.limits)
-        names = Sampler(problem).names
-        is_batched = in_batches(problem, names)
+        sampler = Sampler(problem)
+        is_batched = in_batches(problem, sampler.names)
         if draws is None:
             draws = DRAWS.chosen(is_batched)
-        require_valid_request(problem, names, draws, seed, max_ratio)
-        reserve_draws(runner, draws, len(names), is_batched)
+        samples = random_draws(runner, sampler, draws, seed, is_batched)
+        if max_ratio is not None:
+            require_valid_ratio(problem, max_ratio)
         sampler = Sampler(with_time_shared(problem, draws + CANDIDATE_DRAWS))
         base = Solution.of(sampler.problem)
-        samples = sampler.values({name: stream(seed, name).random(draws) for name in names})
         with explaining_draws(seed):
             return _analyse_draws(runner, sampler, samples, base, seed, max_ratio)
 
@@ -190,8 +190,7 @@ class Uncertainty(Displayed):
                 [self.strategy, *candidate_strategies(self.base, self.samples, self.choice_codes)]
             )
         outcomes = outcome_columns(Runner(self.problem.limits), self.problem, self.samples, strategies)
-        weights = {"weight of the draw": self.weights} if self.problem.conditions.evidence else {}
-        return {**self.samples, **outcomes, **weights}
+        return {**self.samples, **outcomes, **weight_column(self.problem, self.weights)}
 
     @property
     def effective_draws(self) -> float:

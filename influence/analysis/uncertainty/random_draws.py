@@ -1,25 +1,32 @@
-"""Refusing a request for draws that makes no sense or is too large, and explaining a draw that is invalid."""
+"""Making the random draws that are asked for, refusing those that make no sense, and explaining one that is invalid."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
+from influence.analysis.batch.memory import Values
 from influence.analysis.batch.points import explained
 from influence.analysis.batch.runner import Runner
-from influence.analysis.cost_effectiveness.trade_off import require_two_criteria
-from influence.analysis.strategies.advice import (
-    first_decision,
-)
+from influence.analysis.uncertainty.parameter_draws import Sampler, stream
 from influence.engine import Problem
 from influence.model.budget import costs
-from influence.model.budget.costs import BYTES_PER_PIECE
-from influence.model.budget.limits import MAX_UTILITY
 from influence.model.errors import InfluenceError, LimitError
-from influence.model.remedies import LeaveOut
 
 
-def require_valid_request(problem: Problem, drawn: list[str], draws: int, seed: int, max_ratio: float | None) -> None:
+def random_draws(runner: Runner, sampler: Sampler, draws: int, seed: int, is_batched: bool = False) -> Values:
+    """Return so many draws of each parameter. Unless `is_batched`, room is kept for answering them one by one."""
+    require_valid_request(sampler.problem, sampler.names, draws, seed)
+    _reserve_draws(runner, draws, len(sampler.names), is_batched)
+    return sampler.values({name: stream(seed, name).random(draws) for name in sampler.names})
+
+
+def weight_column(problem: Problem, weights: np.ndarray) -> dict[str, np.ndarray]:
+    """Return the column of weights for a table of draws, if evidence makes them differ."""
+    return {"weight of the draw": weights} if problem.conditions.evidence else {}
+
+
+def require_valid_request(problem: Problem, drawn: list[str], draws: int, seed: int) -> None:
     """Refuse a problem with nothing to draw, and arguments that make no sense for it."""
     if not drawn:
         all_are_set = any(parameter.distribution for parameter in problem.diagram.model.parameters.values())
@@ -28,22 +35,15 @@ def require_valid_request(problem: Problem, drawn: list[str], draws: int, seed: 
     for name, number, least in [("draws", draws, 2), ("the seed", seed, 0)]:
         if not isinstance(number, int | np.integer) or number < least:
             raise InfluenceError(f"{name} must be a whole number from {least}, not {number}")
-    if max_ratio is not None:
-        require_two_criteria(problem)
-        if first_decision(problem) is None:
-            cause = "no decision is open, so there is no acceptability curve"
-            raise InfluenceError(cause, remedies=[LeaveOut("max_ratio")])
-        if not 0 < max_ratio <= MAX_UTILITY:
-            raise InfluenceError(f"the largest ratio must be a positive number up to {MAX_UTILITY:g}, not {max_ratio}")
     if not problem.objective.is_linear:
         raise InfluenceError("uncertainty averages expected utilities, so it takes no risk tolerance")
 
 
-def reserve_draws(runner: Runner, draws: int, parameter_count: int, is_batched: bool) -> None:
+def _reserve_draws(runner: Runner, draws: int, parameter_count: int, is_batched: bool) -> None:
     """Refuse draws that are too many to make or to keep, before any is made."""
     bytes_per_draw = costs.BYTES_PER_DRAW + costs.BYTES_PER_SAMPLE * parameter_count
     if not is_batched:
-        bytes_per_draw += BYTES_PER_PIECE
+        bytes_per_draw += costs.BYTES_PER_PIECE
     runner.reserve(f"keeping {draws:,} draws", draws * bytes_per_draw)
     runner.require_time(f"making {draws:,} draws", draws * parameter_count * costs.SECONDS_PER_SAMPLE)
 

@@ -1,0 +1,1 @@
+"""Asking whether the advice is robust."""
