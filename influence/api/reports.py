@@ -105,7 +105,7 @@ def report(
             cause = "a study is valued by the best expected total, with no risk tolerance or other aim"
             raise InfluenceError(cause, remedies=["leave those out", Ask("study", "apart")])
         valued = study(model, data=data, sizes=sizes, population=population, cost=cost, require=require, **scenario)
-    contents = _contents(problem, request, policies, scenario)
+    contents = _contents(problem, request, policies)
     if valued:
         if not isinstance(contents, DecisionContents):
             raise InfluenceError("only a report on a strategy has a section on a study", remedies=[Ask("study")])
@@ -121,18 +121,16 @@ def report(
     return result
 
 
-def _contents(
-    problem: Problem, request: PlanRequest, policies: Mapping[str, Strategy], scenario: Scenario
-) -> "ReportContents":
+def _contents(problem: Problem, request: PlanRequest, policies: Mapping[str, Strategy]) -> "ReportContents":
     """Return what the report holds. It is about a sampling plan if one is asked for, or if the plans can be found."""
     from influence.analysis.report.contents import report_contents
     from influence.analysis.report.left_out import content_or_reason
 
     if request.is_given:
-        return request.contents(problem, policies, scenario)
+        return request.contents(problem, policies)
     if not has_plans(problem):
         return report_contents(problem, policies)
-    planned = content_or_reason(lambda: request.contents(problem, policies, scenario))
+    planned = content_or_reason(lambda: request.contents(problem, policies))
     return report_contents(problem, policies, planned) if isinstance(planned, InfluenceError) else planned
 
 

@@ -22,7 +22,7 @@ from influence.model.budget.limits import MAX_UTILITY, ProgressCallback
 from influence.model.errors import Fault, InfluenceError, LimitError, located
 from influence.model.formula.numerals import read_number, show_number, significant
 from influence.model.formula.parsing import parse_cell
-from influence.model.remedies import Ask, Use
+from influence.model.remedies import Ask, Remedy, Use
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -86,7 +86,10 @@ def fit(
     loaded = load(model)
     targets = find_targets(loaded.diagram, read_names(node))
     wanted = needed_headings(targets)
-    remedies = dict.fromkeys(wanted, Use("node", "NODE", purpose="to fit only some"))
+
+    def remedies(lacking: str, header: Sequence[str]) -> list[Remedy]:
+        return [Use("node", "NODE", purpose="to fit only some")] if lacking in wanted else []
+
     table = read_cases(source, wanted if count is None else [*wanted, count], loaded.diagram.nodes, remedies)
     result = ModelFit.of(loaded.diagram, targets, table, count, float(prior_count), limits)
     if path:

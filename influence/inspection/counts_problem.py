@@ -27,7 +27,8 @@ from influence.engine import (
 from influence.inspection.counts_diff import CountsStrategyDiff, verdict_changes
 from influence.inspection.counts_payoffs import CountsPayoffs
 from influence.inspection.counts_segment import CountsSegment
-from influence.inspection.lots.belief import require_room, weighted
+from influence.inspection.held.averaged_lot import AveragedLot
+from influence.inspection.lots.belief import require_room
 from influence.inspection.lots.lot import Lot
 from influence.inspection.lots.outcomes import outcomes
 from influence.inspection.lots.perfect_information import informed_value
@@ -185,17 +186,9 @@ class CountsProblem(Problem):
         draw_count = len(next(iter(draws.values())))
         if not self.limits.allows(seconds=seconds_per_draw * draw_count):
             return None
-        chance = np.zeros(self.lot.chance.shape)
-        totals = np.zeros(self.lot.payoffs.shape)
-        mass = 0.0
-        for row in zip(*draws.values()):
-            problem = self.at({name: float(value) for name, value in zip(draws, row)})
-            lot, weight = problem.lot, problem.lot_evidence
-            chance += weight * lot.chance
-            totals += weighted(weight * lot.chance, lot.payoffs - lot.single_costs[:, None])
-            mass += weight
-        means = np.divide(totals, chance, out=np.zeros(totals.shape), where=chance > 0)
-        tables = {FOUND: chance / mass, PAYOFF: means, SAMPLING: np.zeros(len(chance))}
+        problems = (self.at({name: float(value) for name, value in zip(draws, row)}) for row in zip(*draws.values()))
+        mean = AveragedLot.of(self.lot, ((each.lot_evidence, each.lot) for each in problems))
+        tables = {FOUND: mean.chance, PAYOFF: mean.payoffs, SAMPLING: -mean.single_costs}
         network = Network.of(each._replace(table=tables.get(each.name, each.table)) for each in self._variables())
         outcome = optimise(self._conditioned(network, NO_STRATEGY), self.limits)
         return self.conditions.with_fixed(outcome.strategy) if outcome.value > -np.inf else None

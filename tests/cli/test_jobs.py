@@ -62,9 +62,20 @@ def test_a_report_says_what_changing_the_policy_gains():
     assert "policy 2 does at least as well" in text
 
 
-def test_other_headings_point_to_their_options():
-    Path("lots.csv").write_text("Sample size,Defects\n200,1\n")
-    assert "--drawn-column" in run("plan fit lots.csv").stderr
+@pytest.mark.parametrize(
+    ("header", "named"),
+    [
+        ("Sample size,Defects found,Lot", ['--drawn-column "Sample size"', '--found-column "Defects found"']),
+        ("Qty inspected,SAMPLE_QTY,found", ['--drawn-column "Qty inspected"', "--drawn-column SAMPLE_QTY"]),
+        ("drawn,Qty rejected,Defect code", ['--found-column "Qty rejected"']),
+        ("Lot size,Inspected by,Sample ID", ["--drawn-column HEADING", "--found-column HEADING"]),
+    ],
+)
+def test_other_headings_point_to_their_options(header, named):
+    Path("lots.csv").write_text(f"{header}\n200,1,1\n")
+    refusal = run("plan fit lots.csv").stderr
+    assert [each for each in named if each in refusal] == named
+    assert refusal.count("-column") == len(named)
 
 
 def test_the_advice_flips_in_the_readers_words():

@@ -104,7 +104,6 @@ def test_check_and_table_work_at_full_size():
     ("line", "words"),
     [
         ("query box --fix drawn=2 --given found=3", "more are found than the 2 drawn"),
-        ("solve box --given found=0", "--fix drawn"),
         ("solve incoming-lot --set lot_size=100", "500 draws are more than the lot of 100 holds"),
         ("solve incoming-lot --set sensitivity=95", "did you mean 95%?"),
         ("solve box --set max_draws=200000", "lower max_draws"),

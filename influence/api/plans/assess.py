@@ -150,16 +150,12 @@ def _read(plan: PlanLike, process: Process, problem: CountsProblem | None, batch
 
 def _qualities(at: Numbers, plans: list[AnyPlan], process: Process) -> list[float]:
     """Return the qualities for the table, in the terms of these plans."""
-    procedures = [procedure_of(each) for each in plans]
-    in_logs = [each.is_about_concentration for each in procedures]
+    in_logs = [procedure_of(each).is_about_concentration for each in plans]
     if all(in_logs):
         return [read_log_concentration(word, "at") for word in split_numbers(at)]
     if any(in_logs):
         raise InfluenceError("a microbiological plan is about concentrations, so assess it apart from the others")
-    rates = read_rates(at, "at", process)
-    if max(rates, default=0) > 1 and any(each.own_model for each in procedures):
-        raise InfluenceError("a plan that measures units has no rate above 100%, so assess it apart from the others")
-    return rates
+    return read_rates(at, "at", process)
 
 
 def _table(result: Assessment, is_at_points: bool) -> tuple[list[str], list[list[Entry]]]:

@@ -21,8 +21,8 @@ from influence.api.arguments.plotting import check_report, save_report
 from influence.api.arguments.qualities import Numbers, read_amount, read_count_limits, split_numbers
 from influence.api.arguments.scenario import Scenario, read_scenario
 from influence.api.models import ModelLike, PathName
-from influence.api.plans.decide_scheme import SchemeOptions, follow_scheme, scheme_lot_size
-from influence.api.plans.idle_changes import refuse_changes_without_model
+from influence.api.plans.decide_scheme import SchemeOptions, follow_scheme
+from influence.api.plans.idle_changes import refuse_changes_without_model, refuse_idle_changes
 from influence.formats.records.data_frames import frame_sheet, is_frame
 from influence.formats.records.measurements import SampleColumn
 from influence.formats.spreadsheets.lot_records import Records, checked_result
@@ -133,12 +133,13 @@ def plan_decide(
     problem = require_open_lot(checked.pose(cast(ModelLike, model), goal=NO_GOAL)) if has_inspection else None
     result: Verdicts | SchemeStatus
     if isinstance(procedure, Scheme):
-        if problem is None:
+        if problem:
+            refuse_idle_changes(problem, [procedure.name], checked, ["lot_size"] if lot_size is None else [])
+        else:
             refuse_changes_without_model(checked)
             lots = cast(RecordsLike, model)
         records = results.records(lots, any(each.counts_defects for each in procedure.staged))
-        size = scheme_lot_size(lot_size, problem, procedure, checked)
-        result = follow_scheme(procedure, records, results.headings, size, scheme_options)
+        result = follow_scheme(procedure, records, results.headings, problem.lot if problem else None, scheme_options)
     elif problem:
         result = _staged_verdicts(problem, plan, batch, results, lots)
     else:

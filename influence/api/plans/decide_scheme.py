@@ -6,14 +6,13 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from influence.api.arguments.lots import lot_size_heading, read_headings, refuse_unused_sizes
-from influence.api.arguments.plan_terms import plan_for_size
-from influence.api.arguments.scenario import CheckedScenario
-from influence.api.plans.idle_changes import refuse_idle_changes
+from influence.api.arguments.plan_terms import plan_for_size, read_plan
 from influence.formats.records.groups import grouped
 from influence.formats.records.order import in_order
 from influence.formats.spreadsheets.lot_records import Records, whole_number
 from influence.formats.spreadsheets.rows import folded
-from influence.inspection.counts_problem import CountsProblem
+from influence.inspection.lots.lot import Lot
+from influence.inspection.operating_curves.process import HYPERGEOMETRIC, Process
 from influence.inspection.procedures.scheme import NORMAL, Scheme, Standing
 from influence.inspection.procedures.scheme_status import LotSeries, SchemeStatus
 from influence.model.errors import Fault, Faults, InfluenceError, located, unknown
@@ -32,24 +31,16 @@ class SchemeOptions(NamedTuple):
     lot_size_column: str | None
 
 
-def scheme_lot_size(
-    given: int | None, problem: CountsProblem | None, scheme: Scheme, scenario: CheckedScenario
-) -> int | None:
-    """Return the size of a scheme's lots, which is all that an inspection lends to it."""
-    if problem:
-        refuse_idle_changes(problem, [scheme.name], scenario, ["lot_size"] if given is None else [])
-    if given is not None:
-        return whole_number(given, "the lot size", 1)
-    return problem.lot.sampling.lot_size if problem else None
-
-
 def follow_scheme(
-    scheme: Scheme, records: Records, counts: Sequence[str], lot_size: int | None, options: SchemeOptions
+    scheme: Scheme, records: Records, counts: Sequence[str], lot: Lot | None, options: SchemeOptions
 ) -> SchemeStatus:
-    """Follow each group's lots in order. `counts` are the headings of drawn and found.
+    """Follow each group's lots in order. `counts` are the headings of drawn and found, and `lot` is an inspection's.
 
-    Where a column gives each lot's size, `lot_size` is only that of the next lot.
+    Where a column gives each lot's size, the size that is given otherwise is only that of the next lot.
     """
+    lot_size = lot.sampling.lot_size if lot else None
+    if options.lot_size is not None:
+        lot_size = whole_number(options.lot_size, "the lot size", 1)
     heading = lot_size_heading(records, options.lot_size_column)
     if heading is None and options.lot_size is None and scheme.depends_on_lot_size:
         refuse_unused_sizes(records, counts, Use("lot_size", "N", purpose="to give every lot one size"))
@@ -71,7 +62,7 @@ def follow_scheme(
     if heading:
         next_lot = "the last one" if lot_size is None else f"{lot_size:,}"
         notes.append(f"Each lot's size is in '{heading}', and the next lot's is taken as {next_lot}.")
-    scheme_for = cache(partial(_scheme_for, scheme.name))
+    scheme_for = cache(partial(_scheme_for, scheme.name, lot))
     series, faults = [], Faults()
     for labels, lots in groups.items():
         schemes = _scheme_of_each(lots, scheme_for, heading, lot_size)
@@ -113,9 +104,13 @@ def _scheme_of_each(
     return schemes
 
 
-def _scheme_for(name: str, lot_size: int | None) -> Scheme:
-    """Return the scheme for lots of this size."""
-    scheme = plan_for_size(name, lot_size)
+def _scheme_for(name: str, lot: Lot | None, lot_size: int | None) -> Scheme:
+    """Return the scheme for lots of this size. A test of Wald's in it is drawn up for an inspection's test."""
+    if lot and lot_size:
+        process = Process(HYPERGEOMETRIC, lot.sampling._replace(lot_size=lot_size))
+        scheme = read_plan(name, process, min(max(lot.most, 1), lot_size))
+    else:
+        scheme = plan_for_size(name, lot_size)
     assert isinstance(scheme, Scheme)
     scheme.require_within(lot_size)
     return scheme

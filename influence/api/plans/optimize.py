@@ -20,6 +20,7 @@ from influence.api.arguments.scenario import Scenario, pose
 from influence.api.arguments.values import Rate
 from influence.api.models import ModelLike, PathName
 from influence.api.plans.groups import RecordOptions, plan_groups, save_groups
+from influence.inspection.counts_problem import CountsProblem
 from influence.inspection.open_lot import require_open_lot
 from influence.inspection.plans.comparison import PlanComparison
 from influence.model.errors import InfluenceError, listed
@@ -110,6 +111,23 @@ def plan_optimize(
             remedies = [Use("records", "FILE"), Ask("report", "for the report on one inspection")]
         raise InfluenceError(f"there is no record of lots for {listed(idle)}", remedies=remedies)
     check_plot(plot, chart, ("value", "rule", "oc", "asn", "aoq"))
+    result = compare_plans(problem, against, lots_per_year, batch, aql=aql, rql=rql, alpha=alpha, beta=beta)
+    save_plot(result, plot, problem.diagram.model.files, chart)
+    return result
+
+
+def compare_plans(
+    problem: CountsProblem,
+    against: PlanLike | Sequence[PlanLike],
+    lots_per_year: int | None,
+    batch: int | None,
+    *,
+    aql: Rate | None,
+    rql: Rate | None,
+    alpha: Rate | None,
+    beta: Rate | None,
+) -> PlanComparison:
+    """Compare the plans for one inspection, from the keywords that `plan_optimize` and `report` share."""
     risks = None
     if any(each is not None for each in (aql, rql, alpha, beta)):
         if alpha is None:
@@ -118,6 +136,4 @@ def plan_optimize(
             beta = 1.0 if rql is None else USUAL_BETA
         risks = risk_points(aql, rql, alpha, beta)
     plans = [plan_for(problem.lot, each, batch) for each in listed_plans(against)]
-    result = PlanComparison.of(problem, plans, read_batch(batch), risks, read_lots_per_year(lots_per_year))
-    save_plot(result, plot, problem.diagram.model.files, chart)
-    return result
+    return PlanComparison.of(problem, plans, read_batch(batch), risks, read_lots_per_year(lots_per_year))

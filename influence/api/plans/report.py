@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from influence.api.arguments.scenario import Scenario
 from influence.api.arguments.values import Rate, as_list
 from influence.engine import Problem
 from influence.inspection.open_lot import require_open_lot
@@ -57,26 +56,14 @@ class PlanRequest(NamedTuple):
 
         return [word for plan in listed_plans(self.against) for word in ("--against", _typed(plan))]
 
-    def contents(self, problem: Problem, policies: Mapping[str, Strategy], scenario: Scenario) -> "PlanContents":
+    def contents(self, problem: Problem, policies: Mapping[str, Strategy]) -> "PlanContents":
         """Compare the plans, and return what the report on the one that is asked for holds."""
         from influence.analysis.report.plan_contents import PlanContents
         from influence.api.arguments.plan_terms import OPTIMISED, plan_for
-        from influence.api.plans.optimize import plan_optimize
-        from influence.inspection.plans.comparison import PlanComparison
+        from influence.api.plans.optimize import compare_plans
 
-        require_open_lot(problem)
-        plans = plan_optimize(
-            problem.diagram.model,
-            against=self.against,
-            lots_per_year=self.lots_per_year,
-            batch=self.batch,
-            aql=self.aql,
-            rql=self.rql,
-            alpha=self.alpha,
-            beta=self.beta,
-            **scenario,
-        )
-        assert isinstance(plans, PlanComparison)  # as no records were given
+        risks = {"aql": self.aql, "rql": self.rql, "alpha": self.alpha, "beta": self.beta}
+        plans = compare_plans(require_open_lot(problem), self.against, self.lots_per_year, self.batch, **risks)
         if self.plan is None and plans.limited:
             return PlanContents.of(plans, plans.limited.plan, policies, is_chosen=False, find_plan=None)
         if self.plan is not None and self.plan not in OPTIMISED:

@@ -3,7 +3,7 @@
 It may have millions of rows, so a column is kept as codes, and each distinct text in it is read only once.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,14 +15,13 @@ from influence.formats.records.cell_codes import CellCodes, CodedRows
 from influence.formats.records.data_frames import FRAME, cell_text, with_index_as_columns
 from influence.formats.spreadsheets.csv_file import read_rows, unguarded
 from influence.formats.spreadsheets.csv_separator import choose_separator
-from influence.formats.spreadsheets.headers import HeaderSearch
+from influence.formats.spreadsheets.headers import HeaderSearch, HeadingRemedies
 from influence.formats.spreadsheets.numbers import NumberReader, StateFinder
 from influence.formats.spreadsheets.rows import MOST_FAULTS, Row, filled_rows, folded
 from influence.formats.spreadsheets.sheets import CSV_SUFFIXES, Sheet, read_sheet
 from influence.model.errors import Fault, Faults, InfluenceError, located, unknown
 from influence.model.formula.numerals import read_number
 from influence.model.formula.state_arrays import TRUTHS, is_yes_no
-from influence.model.remedies import Remedy
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -108,7 +107,7 @@ class CaseTable:
 
 
 def read_cases(
-    source: "Path | DataFrame", wanted: Collection[str], names: Collection[str], remedies: Mapping[str, Remedy]
+    source: "Path | DataFrame", wanted: Collection[str], names: Collection[str], remedies: HeadingRemedies
 ) -> CaseTable:
     """Return the cases under the first row that has all the `wanted` headings, and at least one of `names`."""
     known = set(map(folded, names))
@@ -125,7 +124,7 @@ def read_cases(
     return _case_table(headings, [codes.of_rows(sheet.rows)], codes.texts)
 
 
-def _frame_cases(frame: "DataFrame", search: HeaderSearch, remedies: Mapping[str, Remedy]) -> CaseTable:
+def _frame_cases(frame: "DataFrame", search: HeaderSearch, remedies: HeadingRemedies) -> CaseTable:
     frame = with_index_as_columns(frame)
     header = [str(name).strip() for name in frame.columns]
     if search.find(iter([Row(0, header)])) is None:
@@ -137,7 +136,7 @@ def _frame_cases(frame: "DataFrame", search: HeaderSearch, remedies: Mapping[str
     return CaseTable(Sheet(FRAME, header, [], 0, ""), columns, np.arange(1, len(frame) + 1))
 
 
-def _csv_cases(path: Path, search: HeaderSearch, remedies: Mapping[str, Remedy]) -> CaseTable:
+def _csv_cases(path: Path, search: HeaderSearch, remedies: HeadingRemedies) -> CaseTable:
     data = read_bytes(path)
     head = decode(data)[:HEAD_CHARACTERS]
     separator = choose_separator(head, search)

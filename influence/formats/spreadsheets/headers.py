@@ -1,6 +1,6 @@
 """Finding the row of headings, which may lie below a title or remarks."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -9,6 +9,7 @@ from influence.model.errors import Fault, InfluenceError, listed
 from influence.model.remedies import Remedy
 
 HEADER_WITHIN = 200  # rows that are not empty
+HeadingRemedies = Callable[[str, Sequence[str]], list[Remedy]]  # for a heading that is missing from these
 
 
 class HeaderSearch:
@@ -33,7 +34,7 @@ class HeaderSearch:
                 self.lacking = missing
         return None
 
-    def failure(self, remedies: Mapping[str, Remedy]) -> InfluenceError:
+    def failure(self, remedies: HeadingRemedies | None) -> InfluenceError:
         """Return the error for having found no header. `remedies` has further advice for a missing heading."""
         if not self.nearest.cells:
             with_wanted = f" with {listed(self.wanted)}" if self.wanted else ""
@@ -42,7 +43,7 @@ class HeaderSearch:
             message = "no row holds the headings of this table; name each column as the model names it"
             return InfluenceError(Fault(message, line=self.nearest.line))
         text = f"no column is headed {' or '.join(map(repr, self.lacking))}, among {listed(self.nearest.cells)}"
-        further = [remedies[name] for name in self.lacking if name in remedies]
+        further = [each for name in self.lacking for each in remedies(name, self.nearest.cells)] if remedies else []
         return InfluenceError(Fault(text, line=self.nearest.line), remedies=["add or correct the heading", *further])
 
 

@@ -1,7 +1,9 @@
 """Results of lots, a row each: from a spreadsheet, or from pairs of drawn and found."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,9 +16,25 @@ from influence.formats.spreadsheets.sheets import Sheet, read_sheet
 from influence.formats.spreadsheets.total_rows import Counts, without_totals
 from influence.model.errors import Fault, Faults, InfluenceError, listed, located
 from influence.model.formula.numerals import read_number
-from influence.model.remedies import Use
+from influence.model.remedies import Remedy, Use
 
 _NO_COUNT = ("", "-", "--", "–", "—", "n/a", "na", "#n/a")
+_UNITS = r"(qty|quantity|units|pieces|pcs|parts|no|number|#)\.?( of)?"
+_TESTED = r"(inspected|tested|sampled|checked)"
+_FAILED = (
+    r"(defects?|defectives?|non-?conforming|non-?conformities|rejects|rejected|failed|failures|positives?|bad|nok)"
+)
+# For each count: the keyword that names its column, the headings under which exports have it, and what it is.
+_SAMPLE_COLUMN = (
+    "drawn_column",
+    re.compile(rf"n|samples?|sample ?(size|{_UNITS})|({_UNITS} )?{_TESTED}( {_UNITS})?"),
+    "the sample's size",
+)
+_POSITIVES_COLUMN = (
+    "found_column",
+    re.compile(rf"({_UNITS} )?{_FAILED}( (found|count|in sample|{_UNITS}))?"),
+    "the sample's defective units",
+)
 
 
 class Records(NamedTuple):
@@ -44,7 +62,9 @@ class Records(NamedTuple):
 
     def column(self, heading: str) -> int:
         """Return the position of a further column, or refuse a heading that the record lacks."""
-        if self.sheet is None or (column := self.sheet.column(heading)) is None:
+        if self.sheet is None:
+            raise InfluenceError(f"a column such as '{heading}' needs a file of lots, and these are bare counts")
+        if (column := self.sheet.column(heading)) is None:
             text = f"no column is headed '{heading}'; the headings are {listed(self.header)}"
             raise InfluenceError(Fault(text, self.source))
         return column
@@ -90,21 +110,30 @@ class Records(NamedTuple):
 
 def read_records(path: Path, drawn: str, found: str, counts_defects: bool = False) -> Records:
     """Return the lots in a file, without its totals. `drawn` and `found` are the headings of those columns."""
-    return records_in(read_sheet(path, [drawn, found], remedies=_renaming(drawn, found)), drawn, found, counts_defects)
+    sheet = read_sheet(path, [drawn, found], remedies=partial(_renamings, drawn, found))
+    return records_in(sheet, drawn, found, counts_defects)
 
 
-def _renaming(drawn: str, found: str) -> dict[str, Use]:
-    """Return, for each of the two headings, how to name another."""
-    return {drawn: Use("drawn_column", "HEADING"), found: Use("found_column", "HEADING")}
+def _renamings(drawn: str, found: str, lacking: str, header: Sequence[str]) -> list[Remedy]:
+    """Return how to name another column for a count whose heading is `lacking`, with any that may well hold it.
+
+    None is taken unasked: an export's "Qty inspected" or "Qty rejected" is often the whole lot.
+    """
+    keyword, likely, meaning = _SAMPLE_COLUMN if lacking == drawn else _POSITIVES_COLUMN
+    taken = {folded(drawn), folded(found)}
+    headings = [
+        each for each in header if folded(each) not in taken and likely.fullmatch(folded(each).replace("_", " "))
+    ]
+    return [Use(keyword, each, purpose=f"if that is {meaning}") for each in headings] or [Use(keyword, "HEADING")]
 
 
 def records_in(sheet: Sheet, drawn: str, found: str, counts_defects: bool = False) -> Records:
     """Return the lots in a sheet, without its totals and its rows that have no counts."""
     path = sheet.path
-    for name, remedy in _renaming(drawn, found).items():
+    for name in (drawn, found):
         if sheet.column(name) is None:
             text = f"no column is headed '{name}', among {listed(sheet.header)}"
-            raise InfluenceError(Fault(text, str(path)), remedies=[remedy])
+            raise InfluenceError(Fault(text, str(path)), remedies=_renamings(drawn, found, name, sheet.header))
     columns = [sheet.column(name) or 0 for name in (drawn, found)]
     with located(str(path)):
         if columns[0] == columns[1]:

@@ -10,10 +10,9 @@ from attrs import frozen
 from influence.formats.files import decode, read_bytes, writing
 from influence.formats.spreadsheets import csv_file
 from influence.formats.spreadsheets.csv_separator import choose_separator
-from influence.formats.spreadsheets.headers import HeaderSearch
+from influence.formats.spreadsheets.headers import HeaderSearch, HeadingRemedies
 from influence.formats.spreadsheets.rows import Entry, Row, filled_rows, folded
 from influence.model.errors import Fault, InfluenceError, listed, located
-from influence.model.remedies import Remedy
 
 CSV_SUFFIXES = (".csv", ".tsv", ".txt")
 SUFFIXES = (*CSV_SUFFIXES, ".xlsx")
@@ -42,7 +41,7 @@ def read_sheet(
     path: Path,
     wanted: Collection[str],
     is_header: Callable[[list[str]], bool] = bool,
-    remedies: Mapping[str, Remedy] | None = None,
+    remedies: HeadingRemedies | None = None,
     title: str = "",
 ) -> Sheet:
     """Return the table under the first row that has all the `wanted` headings, and whose cells pass `is_header`.
@@ -59,7 +58,7 @@ def read_sheet(
         else:
             sheet = _read_csv(path, decode(data), search)
         if sheet is None:
-            raise search.failure(remedies or {})
+            raise search.failure(remedies)
         return sheet
 
 

@@ -69,6 +69,10 @@ class Assessment(Displayed):
     def __attrs_post_init__(self) -> None:
         self.plan.require_within(self.process.lot_size)
         self.procedure.check(self.process, self.curtail)
+        if self.procedure.own_model and not self.procedure.is_about_concentration and max(self.at, default=0) > 1:
+            raise InfluenceError(
+                "a plan that measures units has no rate above 100%, so assess it apart from the others"
+            )
         if self.marginal is not None and exceeds(max(self.at, default=0) + self.marginal, 1):
             raise InfluenceError("the defective and the marginal units come to more than 100%; lower one")
 

@@ -1,5 +1,6 @@
 """The exact figures of any plan for a lot, and the bound that perfect information sets on them."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -40,11 +41,13 @@ def figures(lot: Lot, plan: AnyPlan) -> Figures:
     parts = [_staged_figures(wide, each) for each in plans]
     if len(parts) == 1:
         return parts[0]
-    utility, draws, accepted, bad, good = (
-        None if None in values else float(np.average(values, weights=shares)) for values in zip(*parts)
-    )
-    assert utility is not None and draws is not None and accepted is not None
-    return Figures(utility, draws, accepted, bad, good)
+
+    def mean(values: Iterable[float | None]) -> float:
+        return float(np.average(np.array(list(values), float), weights=shares))
+
+    utility, draws, accepted, bad, good = map(mean, zip(*parts))
+    # Without any bad or any good lots, no plan has that risk.
+    return Figures(utility, draws, accepted, None if np.isnan(bad) else bad, None if np.isnan(good) else good)
 
 
 def _staged_figures(lot: Lot, plan: Plan) -> Figures:

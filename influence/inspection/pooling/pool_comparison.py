@@ -127,20 +127,17 @@ class PoolComparison(Displayed):
         return {kind: min(self._allowed(kind), key=self._score, default=None) for kind in KINDS}
 
     @property
-    def best_kind(self) -> str:
-        """The kind of the best design. Without costs, none may win by missing more positives and so retesting less."""
-        scores = {
-            kind: each.tests_per_unit / each.sensitivity if each.cost is None else each.cost
-            for kind, each in self.by_kind.items()
-            if each
-        }
-        return min(scores, key=scores.__getitem__)
+    def best(self) -> PoolFigures:
+        """Without costs, no kind may win by missing more positives and so retesting less."""
+        finalists = [each for each in self.by_kind.values() if each]
+        return min(
+            finalists, key=lambda each: each.tests_per_unit / each.sensitivity if each.cost is None else each.cost
+        )
 
     @property
-    def best(self) -> PoolFigures:
-        best = self.by_kind[self.best_kind]
-        assert best is not None
-        return best
+    def best_kind(self) -> str:
+        """The kind of the best design."""
+        return next(kind for kind, each in self.by_kind.items() if each is self.best)
 
     @property
     def alone(self) -> PoolFigures:

@@ -25,6 +25,8 @@ from influence.model.json_types import JsonObject
 CLEAN_ODDS = 3.0  # how much better a share of clean lots must explain the record
 EXCURSION_ODDS = 10.0  # and excursions, than either other shape
 FEWEST_FOR_EXCURSIONS = 8  # lots
+POOR_FIT = 0.01  # a p-value
+IMPLAUSIBLE = 1e-3  # the chance of so few or so many positives, under the test as it is stated
 
 
 @frozen(eq=False, repr=False)
@@ -114,9 +116,14 @@ class Fit(Displayed):
         from scipy.special import bdtr
 
         warnings, p_value = [], self.agreements[self.chosen].p_value
-        if bdtr(int(self.found.sum()), int(self.drawn.sum()), 1 - self.test.specificity) < 1e-3 / among:
+        drawn, found, test = int(self.drawn.sum()), int(self.found.sum()), self.test
+        if bdtr(found, drawn, 1 - test.specificity) < IMPLAUSIBLE / among:
             warnings.append("the record has fewer positives than false alarms alone would give; check the specificity")
-        if p_value is not None and p_value < 0.01 / among:
+        if bdtr(drawn - found, drawn, 1 - test.sensitivity) < IMPLAUSIBLE / among:
+            warnings.append(
+                "the record has more positives than wholly defective lots would give; check the sensitivity"
+            )
+        if p_value is not None and p_value < POOR_FIT / among:
             warnings.append("the prior fits the record poorly; look for a mix of suppliers, materials or tests")
         return warnings
 

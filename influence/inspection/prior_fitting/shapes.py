@@ -17,12 +17,12 @@ from influence.model.json_types import JsonObject
 from influence.model.tolerance import TINY
 
 STEPS = 25  # along each axis of the grid of shapes
-
 MOST_NARROWINGS = 20
-
 WIDENING = 3.0  # of an axis, past an end that cuts off the peak
-
 CELLS_AT_ONCE = 100_000
+_FIRST_SPANS = np.array([[-24.0, 12.0], [-7.0, 9.0], [-8.0, 8.0]])  # of the grid's three axes
+_PEAK, _MATTERS = 3, 12  # how far below the highest log-weight a cell is still of the peak, and still counts
+_CLOSE_ENOUGH = 0.7  # if a narrower grid would keep this share of every axis
 
 
 class Excursion(NamedTuple):
@@ -148,16 +148,16 @@ class _ShapeGrid:
 
     def narrowed(self, log_weights: np.ndarray) -> "_ShapeGrid | None":
         """Return a grid around the cells that matter, or None if this one holds them closely enough."""
-        places = np.argwhere(log_weights > log_weights.max() - 12)
+        places = np.argwhere(log_weights > log_weights.max() - _MATTERS)
         ends = np.stack([places.min(0) - 1.5, places.max(0) + 1.5], 1)
         spans = self.spans[:, :1] + self.steps[:, None] * ends
         # A coarse grid of means makes lots look uneven, so the peak may lie beyond what was kept.
-        peak = np.argwhere(log_weights > log_weights.max() - 3)[:, :2]
+        peak = np.argwhere(log_weights > log_weights.max() - _PEAK)[:, :2]
         is_cut_off = np.stack([peak.min(0) == 0, peak.max(0) == STEPS - 1], 1)
         if is_cut_off.any():
             spans[:2] += is_cut_off * np.array([-WIDENING, WIDENING])
             return _ShapeGrid(spans, self.with_clean)
-        is_as_wide = np.ptp(spans, axis=1) > 0.7 * np.ptp(self.spans, axis=1)
+        is_as_wide = np.ptp(spans, axis=1) > _CLOSE_ENOUGH * np.ptp(self.spans, axis=1)
         axes = 3 if self.with_clean else 2
         return None if is_as_wide[:axes].all() else _ShapeGrid(spans, self.with_clean)
 
@@ -166,7 +166,7 @@ def fit_shape(record: RecordLikelihood, with_clean: bool, belief: Hyperprior = V
     """Return the prior with the mean and the spread of the next lot, over a grid that closes in on shapes that fit."""
     from scipy.special import expit
 
-    grid = _ShapeGrid(np.array([[-24.0, 12.0], [-7.0, 9.0], [-8.0, 8.0]]), with_clean)
+    grid = _ShapeGrid(_FIRST_SPANS, with_clean)
     logs = grid.log_weights(record, belief)
     for _ in range(MOST_NARROWINGS):
         if (narrower := grid.narrowed(logs)) is None:

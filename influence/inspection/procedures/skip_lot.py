@@ -71,6 +71,8 @@ def read(arguments: list[str], context: PlanContext) -> SkipLot:
     frequency = context.rate(arguments[1], "the share of lots inspected")
     if not frequency:
         raise InfluenceError("some lots must be inspected, or skipping never ends; give a share such as 25%")
+    if ":" in arguments[2] and not arguments[2].lower().startswith("wald:"):
+        raise InfluenceError(f"the lots that are inspected need one plan on counts, such as 125,3; {FORM}")
     plan = context.staged(",".join(arguments[2:]))
     severities = {NORMAL: Severity(plan, plan), SKIPPING: Severity(plan, plan, frequency)}
     return SkipLot(f"skiplot:{','.join(arguments)}", severities, clearance)

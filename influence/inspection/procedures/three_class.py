@@ -34,6 +34,8 @@ class ThreeClassPlan(Procedure):
         own = procedure_of(plan).bench_plan
         if own is None or own.acceptance_number is None or own.counts_defects:
             raise InfluenceError(_ONE_SAMPLE)
+        if own.acceptance_number < 0:
+            raise InfluenceError(f"the plan {own.name} can accept no lot; its c is the marginal units allowed, from 0")
         return cls(own.name, own.most_draws, own.acceptance_number, marginal)
 
     @property

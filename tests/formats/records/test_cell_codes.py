@@ -30,7 +30,7 @@ def test_blocks_give_the_cells_lines_and_errors_of_rows(seed, tmp_path, monkeypa
     path.write_text(text, encoding="utf-8", newline=random.choice(["\n", "\r\n", "\r"]))
 
     def in_bulk():
-        table = read_cases(path, header, header, {})
+        table = read_cases(path, header, header, lambda lacking, header: [])
         columns = [[texts[code] for code in codes] for codes, texts in table.columns]
         return [(line, cells) for line, *cells in zip(table.lines.tolist(), *columns)]
 

@@ -8,7 +8,9 @@ from pytest import approx
 from scipy import stats
 
 import influence
+from influence.inspection.operating_curves.process import Process
 from influence.inspection.plans.plan import ACCEPTS, GO_ON
+from influence.model.distributions.lot_sampling import Sampling
 from tests.commands import run, run_json
 
 PLANS = ["6,1", "4,0,3+5,2,3", "2,#,2+2,0,3+3,1,3+2,2,3", "wald:10%,40%,0.1,0.1,12", "12,0"]
@@ -134,3 +136,12 @@ def test_jobs_past_a_limit_are_refused():
         influence.plan_design(aql="0.1%", rql="0.15%", wald=True, lot_size=700_000, time_limit=5)
     with pytest.raises(influence.LimitError):
         influence.plan_fit([(100_000 + lot, 4000 + lot) for lot in range(30)], specificity=0.99, time_limit=20)
+
+
+@pytest.mark.parametrize("drawn", [0, 1, 7, 200_000])
+def test_the_lowest_counts_agree_with_scipy(drawn):
+    rates, counts = np.array([0, 1e-9, 0.004, 0.5, 1]), np.arange(1000)
+    binomial = Process("binomial", Sampling(0)).lowest_counts(drawn, rates, len(counts))
+    assert binomial == approx(stats.binom.pmf(counts[: drawn + 1], drawn, rates[:, None]), rel=1e-9, abs=1e-290)
+    poisson = Process("poisson", Sampling(0)).lowest_counts(drawn, rates, len(counts))
+    assert poisson == approx(stats.poisson.pmf(counts, drawn * rates[:, None]), rel=1e-9, abs=1e-290)

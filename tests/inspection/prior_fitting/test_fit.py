@@ -85,3 +85,9 @@ def test_every_bad_row_is_named(tmp_path):
     assert [f"line {line}" in error and cause in error for line, error, cause in zip(range(2, 7), errors, causes)] == [
         True
     ] * 5
+
+
+def test_more_positives_than_the_test_can_give_are_doubted():
+    lots = [(50, 50), (50, 45)]
+    assert "check the sensitivity" in influence.plan_fit(lots, sensitivity=0.5).warnings[0]
+    assert not influence.plan_fit(lots, sensitivity=0.95).warnings

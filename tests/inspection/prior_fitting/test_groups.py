@@ -54,3 +54,8 @@ def test_one_group_is_fitted_as_the_whole_record_is(tmp_path):
 def test_a_wrong_heading_is_refused(by, cause, tmp_path):
     with pytest.raises(influence.InfluenceError, match=cause):
         influence.plan_fit(write(tmp_path / "lots.csv", {"A": [(50, 0)]}), by=by)
+
+
+def test_a_lone_group_is_not_said_to_borrow(tmp_path):
+    path = write(tmp_path / "lots.csv", {"A": [(50, 1)]})
+    assert "other groups" not in str(influence.plan_fit(path, by="Vendor"))

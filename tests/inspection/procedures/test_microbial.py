@@ -122,3 +122,9 @@ def test_a_mark_of_thousands_does_not_shrink_a_count(text, tmp_path):
 def test_a_count_in_doubt_is_refused(text, cause, tmp_path):
     (tmp_path / "c.csv").write_text(text)
     assert cause in run(f"plan decide {tmp_path}/c.csv --plan 5,2 --limits 1000,10000").stderr
+
+
+def test_a_designed_plan_is_assessed_under_another_spread():
+    design = influence.plan_design(grams=25, sd=0.8, rql=-2)
+    again, typed = (influence.plan_assess(each, grams=25, sd=0.4, at=-2) for each in (design, design.plan.name))
+    assert again.to_dict() == typed.to_dict()

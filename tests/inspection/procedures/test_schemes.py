@@ -219,3 +219,13 @@ def test_the_report_gives_a_scheme_s_yearly_cost(tmp_path):
     (judged,) = influence.plan_optimize(model, against="z1.4:II,1.0").against
     influence.report(model, tmp_path / "report.md", against="z1.4:II,1.0", lots_per_year=100_000)
     assert f"{-100_000 * judged.expected_utility:,.0f}" in (tmp_path / "report.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("drawn", [24, 25])
+def test_a_test_of_wald_s_within_a_scheme_allows_for_the_inspection_s_errors(drawn):
+    wald = "wald:1%,10%,0.05,0.1"
+    actions = [
+        influence.plan_decide("incoming-lot", drawn=drawn, found=0, plan=plan).action
+        for plan in (wald, f"skiplot:5,25%,{wald}")
+    ]
+    assert actions == ["keep drawing" if drawn == 24 else "accept"] * 2  # a test with no errors accepts at 24

@@ -43,7 +43,8 @@ def _recommendation(result: PoolComparison) -> Iterator[Paragraph]:
     best, alone = result.best, result.alone
     least = "the lowest cost" if result.costs else "the fewest tests per positive found"
     yield Paragraph(f"Test {best.design.description}. Of the best of each kind, it has {least}.", "lead")
-    finds = f"It takes {rounded(best.tests_per_unit)} tests a unit, and finds {percent(best.sensitivity)} of positives"
+    tests = "1 test" if rounded(best.tests_per_unit) == "1" else f"{rounded(best.tests_per_unit)} tests"
+    finds = f"It takes {tests} a unit, and finds {percent(best.sensitivity)} of positives"
     if percent(best.sensitivity) != percent(alone.sensitivity):
         finds += f", where testing each unit alone finds {percent(alone.sensitivity)}"
     yield Paragraph(f"{finds}.")

@@ -32,6 +32,8 @@ def group_fits(result: GroupFits) -> Iterator[Block]:
     ]
     rates = [Column(title, "probability") for title in ("Positives", "Next lot", "19 in 20 within")]
     note = "Each prior weighs the group's own lots against what is usual in the other groups."
+    if len(fits) == 1:
+        note = "With no other group to compare, the prior rests on these lots alone."
     if not result.test.is_perfect:
         note += " It is about true defects, so give the inspection file the same sensitivity and specificity."
     yield Table(
