@@ -6,14 +6,14 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from attrs import frozen
 
-from influence.analysis.batch.memory import Values, point_count
+from influence.analysis.batch.memory import point_count
 from influence.analysis.batch.pacing import with_time_shared
 from influence.analysis.batch.points import in_batches
 from influence.analysis.batch.runner import Runner
 from influence.analysis.information.regression import MOST_TERMS, LearningGain, posterior_means, regressed_gain
+from influence.analysis.information.rivals import MOST_CANDIDATES, find_rivals
 from influence.analysis.requirements.kept import KeptStrategy, mean_gain
 from influence.analysis.strategies.advice import first_decision, guarantee, require_utilities
-from influence.analysis.uncertainty.best_on_average import distinct
 from influence.analysis.uncertainty.draw_optima import DrawCounts, solve_draws
 from influence.analysis.uncertainty.monte_carlo import MonteCarloEstimate, normalised_weights
 from influence.analysis.uncertainty.parameter_draws import EDGE, Sampler, stream
@@ -21,7 +21,6 @@ from influence.analysis.uncertainty.random_draws import explaining_draws, requir
 from influence.analysis.uncertainty.strategy_values import evaluate_strategies, evaluates_in_batches, every_strategy
 from influence.engine import Problem, first_best, term_sizes
 from influence.model.budget import costs
-from influence.model.budget.limits import MAX_UTILITY
 from influence.model.errors import InfluenceError, LimitError
 from influence.model.formula.scope import ParameterValues
 from influence.model.graph import reachable
@@ -33,14 +32,10 @@ from influence.results.solution import Solution
 
 REPEATS = 8  # independent scramblings of Sobol points, whose spread gives the standard error
 DRAWS = DrawCounts(in_batches=2**15, one_by_one=2**8)
-BELIEFS = DrawCounts(in_batches=4096, one_by_one=31)  # the most at which candidate strategies are looked for
-DRAWS_PER_BELIEF = 16  # where each is solved alone
-MOST_CANDIDATES = 32
 DRAWS_PER_CHECK = 8  # of what the candidates miss
-MOST_CHECKS = 1024
+MOST_CHECKS = DrawCounts(in_batches=1024, one_by_one=64)
 KEPT_DRAWS = DrawCounts(in_batches=2**15, one_by_one=2**13)  # under requirements; the fewer with continuous nodes
 DRAWS_PER_SEARCH = 256  # for the best strategy that qualifies
-SHRINKAGES = (1, 0.6, 0.3)  # a study moves beliefs only a part of the way to the truth
 FEWEST_DRAWS = 2 * REPEATS
 FEWEST_POINTS = 2**10  # in a repeat; where there are fewer draws, each meets several sets of data
 MOST_DIMENSIONS = 21_201  # of Sobol points
@@ -97,7 +92,7 @@ class ValuedDraws:
         samples = sampler.values(uniforms)
         with explaining_draws(seed):
             listed = every_strategy(problem, names)
-            strategies = [kept.strategy] if kept else listed or _candidates(runner, problem, samples, learnt)
+            strategies = [kept.strategy] if kept else listed or find_rivals(runner, problem, samples, learnt)
             values, log_weights = np.zeros((1, point_count(samples))), np.zeros(point_count(samples))
             if not kept or problem.conditions.evidence:  # a lone candidate has no lead to be valued
                 plain = problem.with_goal(NO_GOAL)
@@ -147,7 +142,8 @@ class ValuedDraws:
             return LearningGain(0.0, 0.0, 0.0)
         drawn = np.stack([self.values[name] for name in self.learnt], -1)
         # The last points of each repeat, since the candidates were found at the first.
-        checks = self.count // DRAWS_PER_SEARCH if self.kept else min(self.count // DRAWS_PER_CHECK, MOST_CHECKS)
+        most = MOST_CHECKS.chosen(in_batches(self.problem, sampler.names))
+        checks = self.count // DRAWS_PER_SEARCH if self.kept else min(self.count // DRAWS_PER_CHECK, most)
         last = slice(-max(checks // REPEATS, 1), None)
         means = posterior_means(drawn, self.weights, statistics, self.effective_count)[:, last]
         weights = self.weights[:, last].ravel()
@@ -161,7 +157,7 @@ class ValuedDraws:
         optima = solve_draws(runner, with_time_shared(self.problem, 4 * weights.size), beliefs).values
         reached = evaluate_strategies(runner, "the candidates", self.problem, beliefs, self.candidates)[0].max(0)
         missed = without_rounding(np.where(reached > -np.inf, optima - reached, 0), optima).clip(0)
-        return LearningGain(*MonteCarloEstimate.of(missed, weights), 0.0)
+        return LearningGain(*MonteCarloEstimate.of(missed, weights), min(float(weights @ (missed > 0)), 1.0))
 
     @property
     def is_exact(self) -> bool:
@@ -211,42 +207,6 @@ def _sobol_points(dimensions: int, points: int, seed: int) -> np.ndarray:
     random = stream(seed, "sobol")
     repeats = [qmc.Sobol(dimensions, seed=random).random(points).T for _ in range(REPEATS)]
     return np.stack(repeats, axis=1).clip(EDGE, 1 - EDGE)
-
-
-def _candidates(runner: Runner, problem: Problem, samples: Values, learnt: Collection[str]) -> list[Strategy]:
-    """Return the optima at the stated values, at the means, and at some beliefs that information might lead to.
-
-    Where many beliefs can be solved at once, each further strategy is found at one where those so far fall short.
-    """
-    is_batched = in_batches(problem, samples)
-    affordable = point_count(samples) if is_batched else 1 + point_count(samples) // DRAWS_PER_BELIEF
-    count = min(BELIEFS.chosen(is_batched), affordable)
-    shares = np.append(0, np.resize(SHRINKAGES, count - 1))
-    beliefs = {
-        name: draws.mean() + shares * (name in learnt) * (draws[:count] - draws.mean())
-        for name, draws in samples.items()
-    }
-    paced = with_time_shared(problem, 2 * MOST_CANDIDATES).quiet().roughly()
-
-    def optimum_at(belief: int) -> Strategy:
-        runner.require_time("finding candidate strategies")
-        return Solution.of(paced.at({name: float(values[belief]) for name, values in beliefs.items()})).strategy
-
-    def best_of(some: Sequence[Strategy]) -> np.ndarray:
-        return evaluate_strategies(runner, "the candidates", problem, beliefs, some)[0].max(0)
-
-    strategies = distinct([Solution.of(paced).strategy, *map(optimum_at, range(1 if is_batched else count))])
-    if not is_batched:
-        return strategies
-    optima = solve_draws(runner, problem, beliefs).values
-    reached = best_of(strategies)
-    for _ in range(MOST_CANDIDATES - len(strategies)):
-        regrets = without_rounding(np.nan_to_num(optima - reached, posinf=MAX_UTILITY), optima).clip(0)
-        if not regrets.any():
-            break
-        strategies.append(optimum_at(int(np.searchsorted(regrets.cumsum(), regrets.sum() / 2))))
-        reached = np.maximum(reached, best_of(strategies[-1:]))
-    return distinct(strategies)
 
 
 def _gains(values: np.ndarray, weights: np.ndarray, others: Sequence[np.ndarray]) -> np.ndarray:

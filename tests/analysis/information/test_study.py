@@ -194,6 +194,30 @@ def test_strategies_beyond_the_candidates_still_count():
     assert_near(result.evppi, result.perfect.error, 8 * normal_loss(0.2, 1))
 
 
+@pytest.mark.parametrize("cost", [15, 40, 130])
+def test_a_strategy_that_is_best_only_in_a_tail_is_found_where_draws_go_one_by_one(cost):
+    """A machine with no last period is serviced never, when it is worn, or always."""
+    wearing = {"parents": ["previous.wear"], "table": [["1 - p", "p"], [0, 1]]}
+    wear = {"states": ["good", "worn"], "first": {"value": "good"}, "split": "previous.service"}
+    periods = {
+        "count": "forever",
+        "discount": "10%",
+        "chance": {"wear": wear | {"cases": {"yes": {"value": "good"}, "no": wearing}}},
+        "decisions": {"service": {"options": ["no", "yes"], "observes": ["wear"]}},
+        "utilities": {"profit": {"value": f"(100 if wear == 'good' else 70) - {cost} * service"}},
+    }
+    model = influence.from_dict({"parameters": {"p": {"value": 0.3, "distribution": "beta(3, 7)"}}, "periods": periods})
+    (size,) = influence.study(model, data="binomial(n, p)", sizes=100, seed=1).sizes
+
+    p = stats.beta.ppf((np.arange(2000) + 0.5) / 2000, 3, 7)
+    never = (110 + p * 770) / (0.1 + p)
+    when_worn = (110 + p * (70 - cost)) / (0.1 + p - p / 1.1)
+    values = np.stack([never, when_worn, np.full_like(p, 11 * (100 - cost))], -1) / len(p)
+    expected = (stats.binom.pmf(np.arange(101)[:, None], 100, p) @ values).max(1).sum() - values.sum(0).max()
+    assert size.evsi == pytest.approx(expected, abs=3 * size.error)
+    assert 0 < size.error < 0.2 and size.chance_of_change > 0
+
+
 @pytest.mark.parametrize("size", [0, 1, 7, 300, 10**6])
 def test_simulated_counts_are_the_exact_quantiles(size):
     random = np.random.default_rng(size)
