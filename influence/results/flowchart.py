@@ -99,8 +99,7 @@ class FlowchartFigures:
         flowchart, network = strategy.flowchart.given(problem.conditions.known), problem.network(strategy)
         routes = marginal(network, [ROUTE], problem.limits, problem.objective)
         steps = _with_figures(flowchart, problem, routes.posterior(), routes.utility)
-        workups = problem.diagram.workups.values()
-        tests = {name: 0.0 for workup in workups for name in workup.names if name not in problem.conditions.observed}
+        tests = {name: 0.0 for name in problem.diagram.tests if name not in problem.conditions.observed}
         for step in steps:
             if step.action == TEST:
                 tests[step.node.name] = min(tests[step.node.name] + step.probability, 1.0)
@@ -112,6 +111,11 @@ class FlowchartFigures:
         return self.steps[0]
 
     @property
+    def done(self) -> list[str]:
+        """The tests whose results are given. Their `cost`s are in the total, but not in the `expected_cost`."""
+        return [name for name in self.problem.diagram.tests if name not in self.tests]
+
+    @property
     def expected_tests(self) -> float:
         """The mean number of tests that are done."""
         return sum(self.tests.values())
@@ -119,8 +123,9 @@ class FlowchartFigures:
     @cached_property
     def expected_cost(self) -> float | None:
         """The mean of the sum of their `cost`s, or None if no test has one."""
-        costs = {node.name for node in self.problem.diagram.of_kind(UTILITY) if node.test}
-        return 0.0 - self._mean(self.problem.network(self.strategy), costs) if costs else None
+        costs = [node for node in self.problem.diagram.of_kind(UTILITY) if node.test]
+        to_come = {node.name for node in costs if node.test in self.tests}
+        return 0.0 - self._mean(self.problem.network(self.strategy), to_come) if costs else None
 
     @cached_property
     def side_effects(self) -> dict[str, float]:

@@ -19,7 +19,9 @@ from influence.engine import (
 from influence.model.budget.limits import Limits, unless_refused
 from influence.model.continuous.strategies import regridded
 from influence.model.display import Displayed
+from influence.model.errors import InfluenceError
 from influence.model.json_types import JsonObject
+from influence.model.remedies import Use
 from influence.model.specification.requirements import NO_GOAL
 from influence.model.strategy import NO_STRATEGY, Strategy
 from influence.model.tolerance import OPTIMALITY_GAP, exceeds
@@ -78,10 +80,20 @@ class Solution(Displayed):
         if overall.partial.decisions or not solution.departures:
             return solution
         rival = problem.with_goal(goal_attained(suited, followed.strategy)).suited_to(NO_STRATEGY)
-        best = rival.optimum()
-        if not exceeds(best.value - (best.error or 0.0), value, OPTIMALITY_GAP):
-            return solution
-        return cls(rival.with_goal(problem.goal), best, overall=overall)
+        best, excess = rival.optimum(), followed._excess_tests()
+        if excess and best.value == -math.inf:
+            cause = f"in this case only the strategy for all cases keeps to the requirements, and it {excess}"
+            raise InfluenceError(cause, remedies=[Use("ignore_require", True)])
+        if excess or exceeds(best.value - (best.error or 0.0), value, OPTIMALITY_GAP):
+            return cls(rival.with_goal(problem.goal), best, overall=overall)
+        return solution
+
+    def _excess_tests(self) -> str | None:
+        """Return how the strategy goes past a `max_tests` after the tests whose results are given, if it does."""
+        from influence.model.workups.guidelines import excess_tests
+
+        flowchart = self.strategy.flowchart
+        return excess_tests(flowchart, self.problem.diagram, self.problem.conditions.observed) if flowchart else None
 
     @classmethod
     def best_found(cls, problem: Problem) -> "Solution":
@@ -141,7 +153,7 @@ class Solution(Displayed):
         diagram, conditions = self.problem.diagram, self.problem.conditions
         strategy, known = regridded(self.overall.strategy, diagram), conditions.known
         asked = strategy.flowchart.always_seen(known) if strategy.flowchart else known.keys()
-        tests = [name for each in diagram.workups.values() for name in each.names if name in known.keys() - asked]
+        tests = [name for name in diagram.tests if name in known and name not in asked]
         tables = strategy.policy_tables()
         made = [name for name in conditions.fixed if name not in self.overall.problem.conditions.fixed]
         return tests + [

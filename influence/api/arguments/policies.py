@@ -9,11 +9,11 @@ import numpy as np
 from influence.api.arguments.values import as_list
 from influence.api.models import PathName
 from influence.engine import Problem
+from influence.model.continuous.strategies import own_positions
 from influence.model.errors import InfluenceError, located
 from influence.model.remedies import LeaveOut, Remedy
 from influence.model.strategy import Strategy
 from influence.model.strategy_checks import fitted_strategy
-from influence.model.workups.guidelines import require_feasible
 from influence.results.solution import Solution
 
 PolicyLike = Strategy | Solution | Mapping[str, object] | PathName
@@ -43,7 +43,10 @@ def strategy_of(problem: Problem, policy: PolicyLike) -> Strategy:
     with located(str(policy) if isinstance(policy, str | PathLike) else None):
         _require_fixed_choices(problem, strategy)
         if strategy.flowchart:
-            require_feasible(strategy.flowchart, problem.diagram, problem.conditions.observed)
+            from influence.model.workups.guidelines import require_feasible
+
+            given = own_positions(strategy, problem.diagram, problem.conditions.observed)
+            require_feasible(strategy.flowchart, problem.diagram, given)
     return strategy
 
 

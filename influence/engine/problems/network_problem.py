@@ -16,11 +16,10 @@ from influence.engine.outcome import Outcome
 from influence.engine.problems.contributions import NetworkPayoffs, Payoffs
 from influence.engine.problems.hidden_draws import hide_draws
 from influence.engine.problems.problem import Draws, InformationArcs, InformedOptimum, Problem
-from influence.engine.problems.strategy_diff import NetworkStrategyDiff, StrategyDiff
+from influence.engine.problems.strategy_diff import JointDiff, NetworkStrategyDiff, StrategyDiff
 from influence.engine.segment import Segment
 from influence.engine.solver import choose_method, optimise
 from influence.engine.value_vectors.method import ValueVectors
-from influence.engine.workups.diff import FlowchartDiff
 from influence.model.binding.linearity import is_linear_in
 from influence.model.budget.limits import unless_refused
 from influence.model.diagram import Diagram
@@ -134,11 +133,15 @@ class NetworkProblem(Problem):
         return NetworkPayoffs(self.diagram, self.network(strategy), self.limits)
 
     def strategy_diff(self, strategy: Strategy, other: Strategy, other_diagram: Diagram) -> StrategyDiff:
-        if strategy.flowchart and other.flowchart:
-            return FlowchartDiff(strategy.flowchart, self.diagram, other.flowchart, other_diagram)
         by_inference = partial(
             NetworkStrategyDiff, self.diagram, self.conditions, self.limits, strategy, other, other_diagram
         )
+        if strategy.flowchart and other.flowchart:
+            from influence.engine.workups.diff import FlowchartDiff
+
+            steps = FlowchartDiff(strategy.flowchart, self.diagram, other.flowchart, other_diagram)
+            has_tables = other.policies.keys() - self.conditions.fixed.keys()
+            return JointDiff(self.diagram.decisions, [steps, by_inference()]) if has_tables else steps
         if strategy.graph and other.graph and have_same_states(self.diagram, other_diagram):
             both = [self.conditions.with_fixed(each) for each in (strategy, other)]
             return self._horizon_diffs.between(both, by_inference)

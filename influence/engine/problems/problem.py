@@ -254,8 +254,7 @@ class Problem(ABC):
     def can_see(self, name: str) -> bool:
         """Return whether some decision observes a node, or may test it."""
         diagram = self.diagram
-        is_test = any(name in workup.names for workup in diagram.workups.values())
-        return is_test or any(name in diagram.nodes[decision].parents for decision in diagram.decisions)
+        return name in diagram.tests or any(name in diagram.nodes[decision].parents for decision in diagram.decisions)
 
     def method(self) -> Method:
         """Return the method by which its network is solved."""

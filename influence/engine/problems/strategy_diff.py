@@ -5,7 +5,7 @@ no history is listed.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple, Protocol
 
@@ -49,6 +49,21 @@ class StrategyDiff(Protocol):
 
     def changes(self) -> list[Change]:
         """Return the first disagreement along each path: the likeliest few."""
+
+
+class JointDiff(NamedTuple):
+    """A `StrategyDiff` from several `parts`, each of which compares some of the `decisions`."""
+
+    decisions: Sequence[str]
+    parts: Sequence[StrategyDiff]
+
+    def first_decision(self) -> str | None:
+        firsts = {part.first_decision() for part in self.parts}
+        return next((name for name in self.decisions if name in firsts), None)
+
+    def changes(self) -> list[Change]:
+        changes = [change for part in self.parts for change in part.changes()]
+        return sorted(changes, key=lambda change: self.decisions.index(change.decision))[:MOST_CHANGES]
 
 
 class NetworkStrategyDiff:

@@ -191,6 +191,11 @@ class GoalProblem(Problem):
             return plain.forbidden_error(strategy, who)
         return unattainable(self.goal, plain)
 
+    @property
+    def warnings(self) -> list[str]:
+        """Those of the base, in which a node that only the goal mentions has a use."""
+        return self._probed.warnings
+
     def estimate(self) -> CostEstimate:
         return self._plain.estimate()._replace(method="a search among the strategies that qualify", is_floor=True)
 

@@ -1,7 +1,6 @@
 """Networks in which a flowchart is followed, or in which some tests have been done already."""
 
 from collections.abc import Collection, Iterator
-from functools import partial
 
 import numpy as np
 
@@ -14,20 +13,14 @@ ROUTE = "\0route"
 
 
 def with_tests_done(network: Network, done: Collection[str]) -> Network:
-    """Return the network in which these tests have been done and paid for. Other names are passed over."""
+    """Return the network in which these tests are done, and their costs in the total. Other names are passed over."""
     changed = []
     for decision, workup in network.workups.items():
         tests = [test for test in workup.tests if test.name in done]
         if tests:
-            costs = [network[test.cost] for test in tests if test.cost]
             changed += [Variable(test.flag, CHANCE, 2, (), np.array([0.0, 1.0])) for test in tests]
-            changed += [cost._replace(table=partial(_free, cost)) for cost in costs]
             changed.append(network[decision]._replace(workup=workup.once_done(done)))
     return network.replace(changed) if changed else network
-
-
-def _free(cost: Variable) -> np.ndarray:
-    return np.zeros_like(cost.built())
 
 
 def follow_flowchart(network: Network, flowchart: Flowchart) -> Network:

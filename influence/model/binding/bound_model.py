@@ -73,6 +73,11 @@ class BoundModel:
         """The tests of each decision that may do some."""
         return {name: workup for name in self.decisions if (workup := self.nodes[name].workup)}
 
+    @cached_property
+    def tests(self) -> tuple[str, ...]:
+        """The nodes that some decision may test."""
+        return tuple(dict.fromkeys(name for workup in self.workups.values() for name in workup.names))
+
     def known_at(self, decision: str) -> tuple[str, ...]:
         """Return all that a decision knows without doing a test, in the order in which it became known."""
         if self.memory == "limited":

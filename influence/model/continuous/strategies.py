@@ -44,6 +44,16 @@ def regridded(strategy: Strategy, diagram: BoundModel) -> Strategy:
     return evolve(moved, states={**strategy.states, **new})
 
 
+def own_positions(strategy: Strategy, diagram: BoundModel, positions: Mapping[str, int]) -> dict[str, int]:
+    """Return where some of the diagram's states are among the strategy's own."""
+    moved = dict(positions)
+    for name, at in positions.items():
+        own, theirs = strategy.states.get(name), diagram.nodes[name].states
+        if isinstance(own, Intervals) and isinstance(theirs, Intervals):
+            moved[name] = int(own.locate(theirs.points[at]))
+    return moved
+
+
 def on_shared_intervals(strategy: Strategy, own: Mapping[str, StateNames]) -> Strategy:
     """Return a strategy whose decisions each have their `own` intervals, over ones that serve them all."""
     cuts: dict[str, np.ndarray] = {}

@@ -1,6 +1,7 @@
 """Work-ups that a user states, and what makes any flowchart one that can be followed."""
 
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -82,7 +83,7 @@ def _next_input(rule: StatedRule, definition: Definition, known: Mapping[str, in
     return next((name for name in inputs if name in unknown and np.ptp(choices, unknown.index(name)).any()), None)
 
 
-def require_feasible(flowchart: Flowchart, diagram: BoundModel, given: Collection[str] = ()) -> None:
+def require_feasible(flowchart: Flowchart, diagram: BoundModel, given: Mapping[str, int]) -> None:
     """Refuse a flowchart that breaks the order or the number of tests, or that reads a result which it may not have."""
     for decision in flowchart.decisions:
         for test in diagram.workups.get(decision, Workup()).tests:
@@ -95,8 +96,24 @@ def require_feasible(flowchart: Flowchart, diagram: BoundModel, given: Collectio
         if [step.node for step in steps if step.action == CHOOSE] != in_order:
             raise InfluenceError(f"every way through the steps must choose for {listed(in_order)}, once and in order")
         _require_feasible_route(route, flowchart, diagram, set(given))
+    if excess := excess_tests(flowchart, diagram, given):
+        raise InfluenceError(f"the policy {excess}; leave one out")
     if diagram.memory == "limited":
         _require_no_recall(flowchart)
+
+
+def excess_tests(flowchart: Flowchart, diagram: BoundModel, given: Mapping[str, int]) -> str | None:
+    """Return how a flowchart can go past a `max_tests` once the `given` tests count as done, if it can."""
+    rest = flowchart.given(given)
+    for route in rest.routes:
+        counts = Counter(rest.decision_at(leg.start) for leg in route if rest.steps[leg.start].action == TEST)
+        for decision, count in counts.items():
+            workup = diagram.workups[decision]
+            used = workup.counted(given)
+            if count + len(used) > workup.most:
+                counting = f" counting {listed(used)}," if used else ""
+                return f"may do {count + len(used)} tests,{counting} but max_tests is {workup.most} for {decision}"
+    return None
 
 
 def _require_no_recall(flowchart: Flowchart) -> None:
@@ -110,18 +127,16 @@ def _require_no_recall(flowchart: Flowchart) -> None:
 
 
 def _require_feasible_route(route: Route, flowchart: Flowchart, diagram: BoundModel, given: set[str]) -> None:
-    done, count = set(given), 0
+    done = set(given)
     for leg in route:
         step = flowchart.steps[leg.start]
         decision = diagram.nodes[flowchart.decision_at(leg.start)]
         with located(node=decision.name):
             if step.action == CHOOSE:
-                count = 0
                 if diagram.memory == "limited":
                     done = set(given)
             elif step.action == TEST:
-                count += 1
-                _require_allowed_test(step.node, decision, done, given, count)
+                _require_allowed_test(step.node, decision, done, given)
                 done.add(step.node)
             elif step.node not in done and not diagram.knows(decision.name, step.node):
                 raise InfluenceError(
@@ -130,14 +145,11 @@ def _require_feasible_route(route: Route, flowchart: Flowchart, diagram: BoundMo
                 )
 
 
-def _require_allowed_test(name: str, decision: Node, done: set[str], given: set[str], count: int) -> None:
-    workup = decision.workup or Workup()
-    tests = {test.name: test for test in workup.tests}
+def _require_allowed_test(name: str, decision: Node, done: set[str], given: set[str]) -> None:
+    tests = {test.name: test for test in (decision.workup or Workup()).tests}
     if name not in tests:
         raise InfluenceError(f"the policy does {name}, which is not among the tests of this decision")
     if name in done and name not in given:
         raise InfluenceError(f"the policy does {name} twice; the second time, see it instead")
     if missing := [each for each in tests[name].after if each not in done]:
         raise InfluenceError(f"the policy does {name} without {listed(missing)}, which must come first; split on that")
-    if count > workup.most:
-        raise InfluenceError(f"the policy may do {count} tests, but max_tests is {workup.most}; leave one out")

@@ -36,9 +36,12 @@ class Workup(NamedTuple):
         """The number of tests in the longest work-up that is allowed."""
         return min(self.most, len(self.tests))
 
+    def counted(self, done: Collection[str]) -> list[str]:
+        """Return those of the tests `done` that count towards its `most`: the ones that no earlier decision lists."""
+        return [test.name for test in self.tests if test.name in done and test.earlier is None]
+
     def once_done(self, done: Collection[str]) -> "Workup":
-        """Return what is left of it once these tests have been done. They count towards the most that may be."""
+        """Return what is left of it once these tests have been done."""
         left = [test for test in self.tests if test.name not in done]
         tests = tuple(test._replace(after=tuple(name for name in test.after if name not in done)) for test in left)
-        used = sum(test.name in done and test.earlier is None for test in self.tests)
-        return self._replace(tests=tests, most=max(self.most - used, 0))
+        return self._replace(tests=tests, most=max(self.most - len(self.counted(done)), 0))

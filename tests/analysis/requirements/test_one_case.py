@@ -42,6 +42,14 @@ def test_a_result_that_the_flowchart_would_pass_over_is_used():
     assert case.flowchart.next.option == "yes" and case.departures == ["scan"]
 
 
+def test_a_given_result_counts_towards_max_tests():
+    model = clinic(tests={"marker": {"cost": 0.2}, "signs": {"cost": 0.5}, "scan": {"cost": 1}}, max_tests=1)
+    assert influence.solve(model, require=CATCH).flowchart.next.node.name == "scan"
+    assert influence.solve(model, require=CATCH, given={"marker": "high"}).flowchart.next.option == "yes"
+    with pytest.raises(influence.InfluenceError, match="may do 2 tests, counting marker, but max_tests is 1"):
+        influence.solve(model, require=[CATCH, "P(treat) <= 20%"], given={"marker": "high"})
+
+
 def test_an_observed_node_picks_out_a_case_in_every_question():
     model, question = clinic(observes=["marker", "signs"]), {"given": {"marker": "low", "signs": "low"}}
     case = influence.solve(model, require=CATCH, **question)

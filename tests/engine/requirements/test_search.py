@@ -79,3 +79,10 @@ def test_a_search_that_runs_out_of_time_is_bounded(clock):
     hurried = influence.solve(**question)
     assert (best.guarantee, hurried.guarantee, hurried.cut_short) == ("optimal", "bounded", True)
     assert hurried.qualifies and hurried.value <= best.value + 1e-9 < hurried.upper_bound
+
+
+def test_a_node_that_only_a_requirement_mentions_is_not_taken_for_an_unseen_test():
+    model = influence.Builder().decision("drug", ["no", "yes"]).decision("later", ["no", "yes"])
+    model = model.chance("rash", ["no", "yes"], parents=["drug"], table=[[1, 0], [0.8, 0.2]])
+    model = model.utility("gain", value="drug + later").build()
+    assert influence.solve(model).warnings and not influence.solve(model, require="P(rash) <= 10%").warnings

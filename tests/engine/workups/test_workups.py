@@ -106,8 +106,30 @@ def test_a_known_test_is_not_bought_again():
     chances = influence.query(DIABETES, "urine").posteriors["urine"]
     by_result = sum(chance * influence.solve(DIABETES, given={"urine": each}).value for each, chance in chances.items())
     free = edited(DIABETES, "decisions", "therapy", "tests", "urine", {})
-    assert influence.solve(seen).value == approx(by_result) == approx(influence.solve(free).value)
-    assert influence.voi(DIABETES, "urine").value == approx(by_result - influence.solve(DIABETES).value)
+    unpaid = by_result + 10
+    assert influence.solve(seen).value == approx(unpaid) == approx(influence.solve(free).value)
+    assert influence.voi(DIABETES, "urine").value == approx(unpaid - influence.solve(DIABETES).value)
+
+
+def test_a_given_result_has_been_paid_for():
+    fork = influence.solve(DIABETES).flowchart.steps[1]
+    cases = {each: {"symptom": "yes", "urine": each} for each in fork.node.states}
+    solutions = [influence.solve(DIABETES, given=given) for given in cases.values()]
+    assert sum(each.value * way.probability for each, way in zip(solutions, fork.branches)) == approx(fork.value)
+    assert sorted(each.flowchart.expected_cost for each in solutions) == [0, approx(15)]
+    text = str(influence.solve(DIABETES, given=cases["negative"]))
+    assert "Expected cost of further tests: 15." in text and "Of all cases" not in text
+    assert "Counted as done, with any cost or harm in the total: urine." in text
+
+
+def test_a_bar_on_the_total_allows_for_the_tests_that_are_given():
+    model = influence.Builder().chance("sick", ["no", "yes"], table=[0.5, 0.5])
+    for name, right in {"a": 0.8, "b": 0.99}.items():
+        model.chance(name, ["no", "yes"], parents=["sick"], table=[[right, 1 - right], [1 - right, right]])
+    model.decision("treat", ["no", "yes"], tests={"a": {"cost": 10}, "b": {"cost": 10}})
+    model = model.utility("health", value="100 * (treat == sick)").build()
+    solution = influence.solve(model, maximize="P(total >= 85)", given={"a": "yes"})
+    assert solution.value == approx(0.8) and solution.flowchart.next.option == "yes"  # a second test would leave 80
 
 
 def test_tests_in_periods_are_those_of_the_same_periods_written_out():
@@ -165,6 +187,11 @@ def test_a_guideline_by_hand():
     [
         ("'operate' if biopsy == 'early' else 'watch'", {}, "does biopsy without scan"),
         ("'operate' if marker == enzyme else 'watch'", {"set": {"most": 1}}, "may do 2 tests, but max_tests is 1"),
+        (
+            "'watch' if scan == 'clear' else 'drugs'",
+            {"set": {"most": 1}, "given": {"marker": "low"}},
+            "counting marker",
+        ),
         ("'operate' if stage == 'early' else 'watch'", {}, "reads stage, which care cannot know"),
         ("'operate' if tested.scan else 'watch'", {}, "cannot know"),
         ("'operate' if marker == 'high' else 'watch'", {"fix": {"care": "watch"}}, "which is fixed"),
@@ -173,6 +200,20 @@ def test_a_guideline_by_hand():
 def test_a_guideline_that_cannot_be_followed(rule, options, reason):
     with pytest.raises(InfluenceError, match=reason):
         influence.evaluate(STAGING, {"care": {"value": rule}}, **options)
+
+
+@pytest.mark.parametrize("score", [1.499, 1.501])
+def test_given_results_count_towards_max_tests_only_on_the_routes_that_fit_them(score):
+    document = copy.deepcopy(SCORE)
+    for name in "ab":
+        document["chance"][name] = {"states": ["no", "yes"], "parents": ["sick"], "table": [[0.9, 0.1], [0.2, 0.8]]}
+    document["decisions"]["treat"] |= {"tests": ["score", "a", "b"], "max_tests": 2}
+    model, policy = influence.from_dict(document), {"treat": {"value": "score > 1.5 and a or score <= 1.5 and b"}}
+    on_route, off_route = "ab" if score > 1.5 else "ba"
+    (followed,) = influence.evaluate(model, policy, given={"score": score, on_route: "yes"}).candidates.values()
+    assert followed.flowchart.next.option == "yes"
+    with pytest.raises(InfluenceError, match=f"may do 3 tests, counting score, {off_route},"):
+        influence.evaluate(model, policy, given={"score": score, off_route: "yes"})
 
 
 def test_a_later_decision_knows_just_the_results_that_the_guideline_has():
@@ -292,3 +333,10 @@ def test_under_limited_memory_a_flowchart_may_not_carry_results_to_a_later_decis
 def test_a_test_that_is_named_twice_in_after_is_waited_for_once():
     model = two_decisions(tests={"a": {}, "b": {"after": ["a", "a"]}})
     assert model.diagram.workups["care"].tests[1].after == ("a",)
+
+
+def test_under_limited_memory_a_sweep_finds_a_change_outside_the_flowchart():
+    document = influence.to_dict(two_decisions(tests=["a"])) | {"memory": "limited", "parameters": {"prize": 50}}
+    document["utilities"]["end"]["table"] = [[50, 0], [0, "prize"]]
+    (switch,) = influence.sweep(influence.from_dict(document), {"prize": (10, 300)}, points=3).switches
+    assert switch.at == approx(50 * 0.7 / 0.3) and switch.changes == [("later", {}, "stay", "go")]

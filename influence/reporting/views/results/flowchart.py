@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from influence.analysis.strategies.rules.state_sets import states_text
+from influence.model.errors import listed
 from influence.model.workups.flowchart import TEST
 from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
 from influence.reporting.numbers import amount, rounded
@@ -29,6 +30,7 @@ def flowchart_tables(flowchart: FlowchartFigures, most: int = MOST_STEPS) -> Ite
         rows: list[list[Entry]] = [[nodes[name].title, chance] for name, chance in flowchart.tests.items()]
         yield Table([Column("Test"), Column("How often it is done", "bar")], rows)
         yield Paragraph(testing_text(flowchart))
+    yield from _done_note(flowchart)
 
 
 def testing_table(solutions: Mapping[str, Solution]) -> Iterator[Block]:
@@ -38,22 +40,34 @@ def testing_table(solutions: Mapping[str, Solution]) -> Iterator[Block]:
         return
     first = next(iter(flowcharts.values()))
     nodes = first.problem.diagram.nodes
-    columns = [Column("Policy"), Column("Expected number of tests", "number"), Column("Their expected cost", "number")]
+    count = Column(f"Expected number of {_tests_noun(first)}", "number")
+    columns = [Column("Policy"), count, Column("Their expected cost", "number")]
     columns += [Column(nodes[name].title, "probability") for name in first.tests]
     rows: list[list[Entry]] = [
         [name, each.expected_tests, "" if each.expected_cost is None else each.expected_cost, *each.tests.values()]
         for name, each in flowcharts.items()
     ]
     yield Table(columns, rows, note="Under each test is how often it is done.").filled()
+    yield from _done_note(first)
+
+
+def _tests_noun(flowchart: FlowchartFigures) -> str:
+    return "further tests" if flowchart.done else "tests"
+
+
+def _done_note(flowchart: FlowchartFigures) -> Iterator[Block]:
+    """Yield which tests count as done because their results are given, if any do."""
+    if titles := [flowchart.problem.diagram.nodes[name].title for name in flowchart.done]:
+        yield Paragraph(f"Counted as done, with any cost or harm in the total: {listed(titles)}.", "note")
 
 
 def testing_text(flowchart: FlowchartFigures) -> str:
     """Return the mean number of tests, their mean cost, and the mean of each utility that depends on them."""
     diagram = flowchart.problem.diagram
-    model = diagram.model
-    text = f"Expected number of tests: {amount(round(flowchart.expected_tests, 3))}."
+    model, tests = diagram.model, _tests_noun(flowchart)
+    text = f"Expected number of {tests}: {amount(round(flowchart.expected_tests, 3))}."
     if flowchart.expected_cost is not None:
-        text += f" Expected cost of tests: {rounded(flowchart.expected_cost, model.unit)}."
+        text += f" Expected cost of {tests}: {rounded(flowchart.expected_cost, model.unit)}."
     parts = []
     for name, mean in flowchart.side_effects.items():
         node = diagram.nodes[name]
@@ -78,7 +92,8 @@ def _step_table(flowchart: FlowchartFigures, most: int) -> Table:
             then = f"go to {end}" if onward.branches else _instruction(onward, names_decision)
             rows.append([*opening, result, then, step.probability * (share or 0)])
             opening = [None, ""]
-    columns = [Column("Step", "count"), Column("Do"), Column("If"), Column("Then"), Column("Of all cases", "bar")]
+    cases = "Of such cases" if flowchart.problem.conditions.evidence else "Of all cases"
+    columns = [Column("Step", "count"), Column("Do"), Column("If"), Column("Then"), Column(cases, "bar")]
     note = ""
     if len(shown) < len(forks):
         note = f"These are the {len(shown)} likeliest of {len(forks):,} steps; --all-rules lists them all."
