@@ -12,31 +12,25 @@ from influence.model.graph import reachable
 from influence.model.network import Network
 from influence.model.nodes import CHANCE, Node
 from influence.model.tolerance import PROBABILITY_ROUNDING
+from influence.results.accuracy import Accuracy
 from influence.results.solution import Solution
 
 MOST_SCORES = 3
 SHOWN_TAIL = 2e-3  # of the score's probability at either end, which the curve of values leaves out
 
 
-class ScoreAccuracy(NamedTuple):
-    """How well a rule that chooses `action` finds the cases in which a `condition` is in its `positive` state.
+class RocCurve(NamedTuple):
+    """The shares of negative and of positive cases that each single cut-off would flag, and how the `rule` does."""
 
-    The two arrays are the ROC curve: the shares of negative and of positive cases that each single cut-off would flag.
-    """
-
-    condition: Node
-    positive: str
-    action: str
-    sensitivity: float
-    specificity: float
-    positive_predictive_value: float
-    negative_predictive_value: float
+    rule: Accuracy
     false_positive_rates: np.ndarray
     true_positive_rates: np.ndarray
 
     @property
-    def false_positive_rate(self) -> float:
-        return 1 - self.specificity
+    def rule_rates(self) -> tuple[float, float]:
+        """The same two shares for the rule."""
+        rule = self.rule
+        return 1 - (rule.specificity or 0.0), rule.sensitivity or 0.0
 
     @property
     def area(self) -> float:
@@ -57,7 +51,7 @@ class ScoreCutOff(NamedTuple):
     above: str
     cut_offs: np.ndarray
     values: np.ndarray
-    accuracy: ScoreAccuracy | None
+    roc: RocCurve | None
 
 
 def score_cut_offs(solution: Solution) -> list[ScoreCutOff]:
@@ -96,9 +90,9 @@ def _cut_off(solution: Solution, decision: Node, score: Node) -> ScoreCutOff | N
     low, high = min(quantity.quantile(SHOWN_TAIL), chosen[0]), max(quantity.quantile(1 - SHOWN_TAIL), chosen[-1])
     is_shown = (low <= intervals.cuts) & (intervals.cuts <= high) & np.isfinite(values[:, 0])
     below, above = (decision.states[option] for option in options)
-    accuracy = _accuracy(problem, network, decision, score, options)
+    roc = _roc_curve(problem, network, decision, score, options)
     return ScoreCutOff(
-        decision, score, chosen.tolist(), below, above, intervals.cuts[is_shown], values[is_shown, 0], accuracy
+        decision, score, chosen.tolist(), below, above, intervals.cuts[is_shown], values[is_shown, 0], roc
     )
 
 
@@ -119,10 +113,8 @@ def _values_by_cut_off(
     return totals if tolerance is None else -tolerance * totals
 
 
-def _accuracy(
-    problem: Problem, network: Network, decision: Node, score: Node, options: list[int]
-) -> ScoreAccuracy | None:
-    """Return the accuracy for the nearest hidden cause of the score that has two states, if there is one."""
+def _roc_curve(problem: Problem, network: Network, decision: Node, score: Node, options: list[int]) -> RocCurve | None:
+    """Return the curve for the nearest hidden cause of the score that has two states, if there is one."""
     condition = _hidden_condition(problem, decision, score)
     if condition is None:
         return None
@@ -137,17 +129,10 @@ def _accuracy(
     inaction, action = sorted(options, key=lambda option: rates[1, option] - rates[0, option])
     at_most = np.cumsum(np.pad(by_score, ((0, 0), (1, 0))), 1) / by_score.sum(1, keepdims=True)
     curve = at_most if np.trapezoid(at_most[1], at_most[0]) > 0.5 else 1 - at_most[:, ::-1]
-    return ScoreAccuracy(
-        condition,
-        condition.states[positive],
-        decision.states[action],
-        sensitivity=float(rates[1, action]),
-        specificity=float(rates[0, inaction]),
-        positive_predictive_value=float(by_option[1, action] / by_option[:, action].sum()),
-        negative_predictive_value=float(by_option[0, inaction] / by_option[:, inaction].sum()),
-        false_positive_rates=curve[0],
-        true_positive_rates=curve[1],
-    )
+    (false_positive, true_negative), (true_positive, false_negative) = by_option[:, [action, inaction]].tolist()
+    case = f"{condition.title} is {condition.states[positive]}"
+    rule = Accuracy(case, decision.states[action], true_positive, false_positive, false_negative, true_negative)
+    return RocCurve(rule, *curve)
 
 
 def _hidden_condition(problem: Problem, decision: Node, score: Node) -> Node | None:

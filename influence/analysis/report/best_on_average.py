@@ -12,6 +12,7 @@ from influence.analysis.batch.runner import Runner
 from influence.analysis.report.left_out import ANALYSIS_SHARE, leave_out_if_slow
 from influence.analysis.report.time_estimates import AnalysisTimes
 from influence.analysis.subject.spread import Average, ParameterSpread, error_of, is_real_gain, mean_of
+from influence.analysis.uncertainty.best_on_average import proven_best
 from influence.analysis.uncertainty.monte_carlo import normalised_weights
 from influence.analysis.uncertainty.strategy_values import evaluate_strategies
 from influence.engine import Outcome
@@ -27,7 +28,7 @@ def strategy_on_average(stated: Solution, spread: ParameterSpread) -> tuple[Solu
     """Return the solution to recommend, and how it fares on average. `stated` is the optimum at the stated values."""
     problem = stated.problem
     leave_out_if_slow(AnalysisTimes.of(stated).best_on_average(CANDIDATE_DRAWS + 1), problem.limits)
-    proven = _proven_best(spread)
+    proven = None if _needs_search(spread) else unless_refused(proven_best, problem, spread.draws, ANALYSIS_SHARE)
     strategies = [stated.strategy, *([proven] if proven else _candidates(spread))]
     means, values, weights = _over_draws(spread, strategies)
     best = int(np.argmax(means))
@@ -48,15 +49,13 @@ def on_average(given: Solution, spread: ParameterSpread) -> Solution:
     return evolve(given, outcome=Outcome(mean, mean, given.outcome.strategy))
 
 
-def _proven_best(spread: ParameterSpread) -> Strategy | None:
-    """Return the best of all strategies on average, if that takes no search and fits a report's time."""
+def _needs_search(spread: ParameterSpread) -> bool:
+    """Return whether the best of all strategies on average would take a search, for which a report has no time."""
     problem = spread.problem
-    if not spread.keeps_shape or (problem.takes_batches and not problem.solves_batches):
-        return None
-    hurried = problem.within(problem.limits.for_part(ANALYSIS_SHARE))
-    if spread.averaged and spread.averaged.within(hurried.limits).method().is_anytime:
-        return None
-    return unless_refused(hurried.best_on_average, spread.draws)
+    if problem.takes_batches and not problem.solves_batches:
+        return True
+    limits = problem.limits.for_part(ANALYSIS_SHARE)
+    return spread.averaged is not None and spread.averaged.within(limits).method().is_anytime
 
 
 def _candidates(spread: ParameterSpread) -> list[Strategy]:

@@ -5,23 +5,21 @@ from functools import partial
 import numpy as np
 from attrs import frozen
 
-from influence.analysis.batch.memory import Values
 from influence.analysis.batch.points import require_same_shape
 from influence.analysis.batch.runner import Runner
 from influence.analysis.requirements.kept import KeptStrategy, mean_gain
 from influence.analysis.strategies.advice import guarantee
 from influence.analysis.subject.spread import measured
 from influence.analysis.uncertainty.analysis import DRAWS
+from influence.analysis.uncertainty.drawn_result import DrawnResult, error_over_draws
 from influence.analysis.uncertainty.monte_carlo import (
     MonteCarloEstimate,
     log_likelihoods,
     normalised_weights,
-    weighted_quantiles,
 )
 from influence.analysis.uncertainty.parameter_draws import Sampler
-from influence.analysis.uncertainty.random_draws import explaining_draws, random_draws, weight_column
+from influence.analysis.uncertainty.random_draws import explaining_draws, random_draws
 from influence.engine import Problem
-from influence.model.display import Displayed
 from influence.model.errors import InfluenceError
 from influence.model.json_types import JsonObject, quantiles_json
 from influence.model.specification.requirements import NO_GOAL
@@ -31,7 +29,7 @@ DRAWS_PER_SEARCH = 5  # since a search for a better strategy takes far longer th
 
 
 @frozen(eq=False, repr=False)
-class RequirementUncertainty(Displayed):
+class RequirementUncertainty(DrawnResult):
     """What `influence.uncertainty` returns under requirements.
 
     Attributes:
@@ -46,12 +44,11 @@ class RequirementUncertainty(Displayed):
 
     solution: Solution
     seed: int
-    samples: Values
     values: np.ndarray
     attained: np.ndarray
     met: np.ndarray
-    weights: np.ndarray
     gains: np.ndarray
+    range_error: float  # the largest that continuous nodes cause in a draw
 
     @classmethod
     def of(
@@ -71,12 +68,9 @@ class RequirementUncertainty(Displayed):
             weights = normalised_weights(log_weights)
             means = {name: float(weights @ each) for name, each in samples.items()}
             gains = kept.gains(runner, problem, searched, means)
+            error = error_over_draws(runner, problem, samples, values)
         attained, met = np.split(np.array(rows), 2)
-        return cls(solution, seed, samples, values, attained, met > 0, weights, gains)
-
-    @property
-    def problem(self) -> Problem:
-        return self.solution.problem
+        return cls(solution.problem, samples, weights, solution, seed, values, attained, met > 0, gains, error)
 
     @property
     def evpi_estimate(self) -> MonteCarloEstimate:
@@ -91,46 +85,26 @@ class RequirementUncertainty(Displayed):
     @property
     def mean(self) -> MonteCarloEstimate:
         """The mean of `values`."""
-        return MonteCarloEstimate.of(self.values, self.weights)
-
-    def share(self, holds: np.ndarray) -> float:
-        """Return the share of the draws in which something holds."""
-        return 1.0 if holds.all() else float(self.weights @ holds)
+        return self.mean_of(self.values)
 
     @property
     def chance_of_qualifying(self) -> float:
         """The share of the draws in which the strategy meets every requirement."""
         return self.share(np.asarray(self.met.all(0)))
 
-    def quantiles_of(self, figures: np.ndarray) -> dict[float, float]:
-        """Return the quantiles of a figure for each draw, by level, among the draws that have one."""
-        has = ~np.isnan(figures)
-        return weighted_quantiles(figures[has], self.weights[has]) if has.any() else {}
-
-    def draw_columns(self) -> dict[str, np.ndarray]:
-        """Return the table of the draws: the parameters, the total, and each requirement's figure."""
+    def _outcome_columns(self) -> dict[str, np.ndarray]:
         attained = {each.text: row for each, row in zip(self.problem.goal.requirements, self.attained)}
-        return {
-            **self.samples,
-            "total: recommended": self.values,
-            **attained,
-            **weight_column(self.problem, self.weights),
-        }
+        return {"total: recommended": self.values, **attained}
 
     def to_dict(self) -> JsonObject:
         """Return the JSON of `influence uncertainty` under requirements."""
         return {
             "draws": len(self.values),
             "seed": self.seed,
-            **guarantee(self.problem, self.solution.gap),
+            **guarantee(self.problem, self.solution.gap, self.range_error),
             "evpi": self.evpi,
             "evpi_error": self.evpi_estimate.error,
-            "value": {
-                "at_model_values": self.solution.value,
-                "mean": self.mean.value,
-                "error": self.mean.error,
-                "quantiles": quantiles_json(self.quantiles_of(self.values)),
-            },
+            "value": {"at_model_values": self.solution.value, **self._spread_json(self.values)},
             "chance_of_qualifying": self.chance_of_qualifying,
             "requirements": [
                 {

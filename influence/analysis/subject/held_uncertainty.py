@@ -11,23 +11,21 @@ from influence.analysis.strategies.advice import guarantee
 from influence.analysis.subject.courses import Subject
 from influence.analysis.subject.spread import ParameterSpread, measured
 from influence.analysis.uncertainty.analysis import DRAWS
+from influence.analysis.uncertainty.drawn_result import DrawnResult
 from influence.analysis.uncertainty.monte_carlo import (
-    MonteCarloEstimate,
     log_likelihoods,
     normalised_weights,
-    weighted_quantiles,
 )
 from influence.analysis.uncertainty.parameter_draws import Sampler
-from influence.analysis.uncertainty.random_draws import explaining_draws, random_draws, weight_column
+from influence.analysis.uncertainty.random_draws import explaining_draws, random_draws
 from influence.engine import Problem
-from influence.model.display import Displayed
 from influence.model.errors import InfluenceError
-from influence.model.json_types import JsonObject, quantiles_json
+from influence.model.json_types import JsonObject
 from influence.model.tolerance import LONG_SUM_ROUNDING, without_rounding
 
 
 @frozen(eq=False, repr=False)
-class HeldUncertainty(Displayed):
+class HeldUncertainty(DrawnResult):
     """What `influence.uncertainty` returns for a plan.
 
     Attributes:
@@ -40,11 +38,9 @@ class HeldUncertainty(Displayed):
     """
 
     subject: Subject
-    samples: Values
     seed: int | None
     best: np.ndarray
     values: np.ndarray
-    weights: np.ndarray
 
     @classmethod
     def of(cls, subject: Subject, draws: int | None, seed: int, runner: Runner) -> "HeldUncertainty":
@@ -64,11 +60,7 @@ class HeldUncertainty(Displayed):
         for course, row in zip(subject.courses, values):
             if row.min() == -np.inf:
                 raise InfluenceError(f"{course.name} can reach a forbidden payoff in some draws, so it has no average")
-        return cls(subject, samples, seed, best, np.array(values), normalised_weights(log_weights))
-
-    @property
-    def problem(self) -> Problem:
-        return self.subject.problem
+        return cls(subject.problem, samples, normalised_weights(log_weights), subject, seed, best, np.array(values))
 
     @property
     def losses(self) -> np.ndarray:
@@ -80,35 +72,17 @@ class HeldUncertainty(Displayed):
         """What the kept course saves in each draw, with a row for each course in use."""
         return self._difference(self.values[0], self.values[1:])
 
-    def draw_columns(self) -> dict[str, np.ndarray]:
-        """Return the table of the draws: the parameters, and the total under each course and under the best."""
+    def _outcome_columns(self) -> dict[str, np.ndarray]:
         totals = {f"total: {course.name}": row for course, row in zip(self.subject.courses, self.values)}
-        return {
-            **self.samples,
-            **totals,
-            "total: best in the draw": self.best,
-            **weight_column(self.problem, self.weights),
-        }
+        return totals | {"total: best in the draw": self.best}
 
     def _difference(self, more: np.ndarray, less: np.ndarray) -> np.ndarray:
         return without_rounding(more - less, more, LONG_SUM_ROUNDING)
 
-    def mean(self, figures: np.ndarray) -> MonteCarloEstimate:
-        """Return the mean of a figure for each draw."""
-        return MonteCarloEstimate.of(figures, self.weights)
-
-    def quantiles(self, figures: np.ndarray) -> dict[float, float]:
-        """Return the quantiles of a figure for each draw, by level."""
-        return weighted_quantiles(figures, self.weights)
-
-    def chance_of_saving(self, savings: np.ndarray) -> float:
-        """Return the share of the draws in which something is saved."""
-        return min(float(self.weights[savings > 0].sum()), 1.0)
-
     def to_dict(self) -> JsonObject:
         """Return the JSON of `influence uncertainty` for a plan."""
         against: list[JsonObject] = [
-            {"name": course.name, "saving": self._summary(savings), "chance_of_saving": self.chance_of_saving(savings)}
+            {"name": course.name, "saving": self._spread_json(savings), "chance_of_saving": self.share(savings > 0)}
             for course, savings in zip(self.subject.present, self.savings)
         ]
         return {
@@ -116,18 +90,13 @@ class HeldUncertainty(Displayed):
             "draws": len(self.weights),
             "seed": self.seed,
             **guarantee(self.problem, 0.0),
-            "value": self._summary(self.values[0]),
-            "loss": self._summary(self.losses),
+            "value": self._spread_json(self.values[0]),
+            "loss": self._spread_json(self.losses),
             "against": against,
         }
 
-    def _summary(self, figures: np.ndarray) -> JsonObject:
-        mean = self.mean(figures)
-        quantiles = quantiles_json(self.quantiles(figures))
-        return {"mean": mean.value, "error": mean.error, "quantiles": quantiles}
-
     def __repr__(self) -> str:
-        return f"HeldUncertainty(draws={len(self.weights)}, mean={self.mean(self.values[0]).value!r})"
+        return f"HeldUncertainty(draws={len(self.weights)}, mean={self.mean_of(self.values[0]).value!r})"
 
 
 def _weight_and_values(subject: Subject, problem: Problem) -> list[float]:

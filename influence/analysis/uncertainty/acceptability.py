@@ -21,6 +21,7 @@ from influence.analysis.strategies.choices import ChoiceNames
 from influence.analysis.uncertainty.best_on_average import BestOnAverage, proven_best
 from influence.analysis.uncertainty.candidates import Candidate, named_candidates
 from influence.analysis.uncertainty.draw_optima import DrawCounts, first_options
+from influence.analysis.uncertainty.hidden_runs import TIME_SHARE
 from influence.analysis.uncertainty.monte_carlo import normalised_weights
 from influence.analysis.uncertainty.strategy_values import evaluate_criteria, every_strategy
 from influence.engine import Problem, first_best, term_sizes
@@ -196,7 +197,7 @@ class _Pool:
         """Add the strategy that is best on average at each ratio, and return whether each was found."""
         for ratio in self.ratios.tolist():
             self.runner.require_time(WHAT)
-            strategy = proven_best(self.trade_off.weighted(self.problem, 1, ratio), self.samples)
+            strategy = proven_best(self.trade_off.weighted(self.problem, 1, ratio), self.samples, TIME_SHARE)
             if strategy is None:
                 return False
             self.add([strategy])

@@ -44,19 +44,18 @@ from influence.analysis.uncertainty.draw_optima import (
     solve_draws,
 )
 from influence.analysis.uncertainty.drawn_parameter import DrawnParameter
+from influence.analysis.uncertainty.drawn_result import DrawnResult, error_over_draws
 from influence.analysis.uncertainty.evppi import Evppi, estimate_evppi
 from influence.analysis.uncertainty.monte_carlo import (
     MonteCarloEstimate,
     choice_shares,
     normalised_weights,
-    weighted_quantiles,
 )
 from influence.analysis.uncertainty.parameter_draws import Sampler
-from influence.analysis.uncertainty.random_draws import explaining_draws, random_draws, weight_column
+from influence.analysis.uncertainty.random_draws import explaining_draws, random_draws
 from influence.analysis.uncertainty.strategy_values import evaluate_strategies, every_strategy, position_among
 from influence.engine import Problem
 from influence.model.budget.limits import result_or_refusal
-from influence.model.display import Displayed
 from influence.model.errors import LimitError
 from influence.model.json_types import JsonObject, quantiles_json
 from influence.model.nodes import Node
@@ -73,7 +72,7 @@ Part = TypeVar("Part")
 
 
 @frozen(eq=False, repr=False)
-class Uncertainty(Displayed):
+class Uncertainty(DrawnResult):
     """A probabilistic sensitivity analysis, as `influence.uncertainty` returns it.
 
     Attributes:
@@ -90,12 +89,9 @@ class Uncertainty(Displayed):
         left_out: Why a part of the analysis is missing, if one was past the limits.
     """
 
-    problem: Problem
     decision: Node | None
     seed: int
-    samples: Values
     values: np.ndarray
-    weights: np.ndarray
     base: Solution
     advised: str
     choices: Mapping[str, MonteCarloEstimate]
@@ -107,6 +103,7 @@ class Uncertainty(Displayed):
     acceptability: AcceptabilityCurve | None
     left_out: list[str]
     gap: float  # the most by which the optimum in a draw may fall short
+    range_error: float  # the largest that continuous nodes cause in a draw
 
     @classmethod
     def of(
@@ -150,25 +147,17 @@ class Uncertainty(Displayed):
     @cached_property
     def mean(self) -> MonteCarloEstimate:
         """The mean of `values`."""
-        return MonteCarloEstimate.of(self.values, self.weights)
+        return self.mean_of(self.values)
 
     @property
     def sd(self) -> float:
         """The standard deviation of `values`."""
         return self.sd_of(self.values)
 
-    def sd_of(self, figures: np.ndarray) -> float:
-        """Return the standard deviation of a figure for each draw."""
-        return float(np.sqrt(self.weights @ (figures - self.weights @ figures) ** 2))
-
     @cached_property
     def quantiles(self) -> dict[float, float]:
         """The quantiles of `values`, by level."""
         return self.quantiles_of(self.values)
-
-    def quantiles_of(self, figures: np.ndarray) -> dict[float, float]:
-        """Return the quantiles of a figure for each draw, by level."""
-        return weighted_quantiles(figures, self.weights)
 
     def histogram(self, bins: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the weights and the edges of bins of what `strategy` is worth in a draw, without the far tails."""
@@ -178,24 +167,15 @@ class Uncertainty(Displayed):
             low, high = low - margin, high + margin
         return np.histogram(self.average.values, bins, (low, high), weights=self.weights)
 
-    def draw_columns(self) -> dict[str, np.ndarray]:
-        """Return the table of the draws: the parameters, then each criterion and the total under each candidate.
-
-        There is a column of weights only if evidence makes them differ.
-        """
+    def _outcome_columns(self) -> dict[str, np.ndarray]:
+        """Return each criterion, and then the total, under each candidate."""
         if self.acceptability:
             strategies = [candidate.strategy for candidate in self.acceptability.candidates]
         else:
             strategies = every_strategy(self.problem, list(self.samples)) or distinct(
                 [self.strategy, *candidate_strategies(self.base, self.samples, self.choice_codes)]
             )
-        outcomes = outcome_columns(Runner(self.problem.limits), self.problem, self.samples, strategies)
-        return {**self.samples, **outcomes, **weight_column(self.problem, self.weights)}
-
-    @property
-    def effective_draws(self) -> float:
-        """The effective sample size: as many equal draws as would be as precise (Kish's formula)."""
-        return float(1 / np.sum(self.weights**2))
+        return outcome_columns(Runner(self.problem.limits), self.problem, self.samples, strategies)
 
     @property
     def ties(self) -> list[str]:
@@ -222,16 +202,10 @@ class Uncertainty(Displayed):
             "draws": len(self.values),
             "effective_draws": self.effective_draws,
             "seed": self.seed,
-            **guarantee(self.problem, self.gap),
+            **guarantee(self.problem, self.gap, self.range_error),
             "evpi": self.evpi,
             "evpi_error": self.evpi_estimate.error,
-            "value": {
-                "at_model_values": self.base.value,
-                "mean": self.mean.value,
-                "error": self.mean.error,
-                "sd": self.sd,
-                "quantiles": quantiles_json(self.quantiles),
-            },
+            "value": {"at_model_values": self.base.value, **self._spread_json(self.values)},
             "decision": self.decision.name if self.decision else None,
             "first_choices": [
                 {"choose": name, "share": share.value, "error": share.error} for name, share in self.choices.items()
@@ -297,6 +271,7 @@ def _analyse_draws(
     may_fall_short = (optima.upper_bounds > optima.values) | (base.guarantee == "approximate")
     informed = np.where(may_fall_short, np.maximum(optima.values, uninformed), optima.values)
     evpi = MonteCarloEstimate.of_difference(informed, uninformed, weights)
+    range_error = error_over_draws(runner, problem, samples, informed)
 
     optional = _OptionalParts(runner)
     curve = None
@@ -331,6 +306,7 @@ def _analyse_draws(
         acceptability=curve,
         left_out=optional.refusals[:1],  # the later ones mostly follow from the first
         gap=max(float((optima.upper_bounds - informed).max()), 0.0),
+        range_error=range_error,
     )
 
 

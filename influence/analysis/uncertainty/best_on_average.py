@@ -1,7 +1,7 @@
 """The strategy with the highest mean over the draws of the parameters, which the EVPI is measured against.
 
-It is the optimum of the diagram with the draw as one more hidden node. Where that diagram is too large, the best of a
-few candidate strategies stands in for it.
+It is the optimum of the diagram with the draw as one more hidden node. Where that cannot be solved exactly, the best of
+a few candidate strategies stands in for it.
 """
 
 from collections.abc import Callable, Sequence
@@ -47,7 +47,7 @@ def best_on_average(
 ) -> BestOnAverage:
     """Return the best strategy on average. `base` is the model's own optimum."""
     problem = base.problem
-    proven = proven_best(problem, samples)
+    proven = proven_best(problem, samples, TIME_SHARE)
     strategies = distinct([base.strategy, proven]) if proven else find_candidates()
     values, _ = evaluate_strategies(runner, "the average", problem, samples, strategies)
     return best_among(problem, samples, weights, strategies, values, 0, is_exact=proven is not None)
@@ -92,15 +92,14 @@ def _mean(values: np.ndarray, weights: np.ndarray) -> float:
     return float(np.sum(weights * values))
 
 
-def proven_best(problem: Problem, samples: Values) -> Strategy | None:
-    """Return the optimum of the diagram with the hidden draw, or None if that cannot be solved in good time."""
+def proven_best(problem: Problem, samples: Values, time_share: float) -> Strategy | None:
+    """Return the optimum of the diagram with the hidden draw, or None unless it is proved in a share of the time."""
     if not keeps_shape(problem, samples):
         return None
     if by_linearity(problem, samples):
         at_means = Solution.of(problem.quiet().at({name: float(draws.mean()) for name, draws in samples.items()}))
         return at_means.strategy if at_means.outcome.is_optimal else None
-    limits = problem.limits.for_part(TIME_SHARE)
-    return problem.within(limits).best_on_average(samples)
+    return problem.within(problem.limits.for_part(time_share)).best_on_average(samples)
 
 
 def as_solution(problem: Problem, samples: Values, strategy: Strategy, value: float) -> Solution:

@@ -10,8 +10,6 @@ from influence.engine import Problem, marginal
 from influence.model.network import BATCH_NAME
 from influence.model.tolerance import without_rounding
 
-QUANTILES = (0.025, 0.25, 0.5, 0.75, 0.975)
-
 
 class MonteCarloEstimate(NamedTuple):
     """A mean over the draws, with its standard error."""
@@ -48,12 +46,6 @@ def normalised_weights(log_weights: np.ndarray) -> np.ndarray:
     """Return the weights with these logarithms, scaled to sum to 1."""
     weights = np.exp(log_weights - log_weights.max())
     return weights / weights.sum()
-
-
-def weighted_quantiles(values: np.ndarray, weights: np.ndarray) -> dict[float, float]:
-    """Return the usual quantiles of weighted draws, by level."""
-    found = np.quantile(values, QUANTILES, weights=weights, method="inverted_cdf")
-    return dict(zip(QUANTILES, found.tolist()))
 
 
 def choice_shares(choices: list[Choice], codes: np.ndarray, weights: np.ndarray) -> dict[Choice, MonteCarloEstimate]:

@@ -21,11 +21,6 @@ def random_draws(runner: Runner, sampler: Sampler, draws: int, seed: int, is_bat
     return sampler.values({name: stream(seed, name).random(draws) for name in sampler.names})
 
 
-def weight_column(problem: Problem, weights: np.ndarray) -> dict[str, np.ndarray]:
-    """Return the column of weights for a table of draws, if evidence makes them differ."""
-    return {"weight of the draw": weights} if problem.conditions.evidence else {}
-
-
 def require_valid_request(problem: Problem, drawn: list[str], draws: int, seed: int) -> None:
     """Refuse a problem with nothing to draw, and arguments that make no sense for it."""
     if not drawn:

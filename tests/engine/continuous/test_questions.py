@@ -55,11 +55,11 @@ def test_exported_rules_are_a_policy(tmp_path):
 
 def test_the_roc_curve_and_the_value_of_each_cut_off():
     [found] = score_cut_offs(influence.solve("cutoff"))
-    accuracy, hits, alarms = found.accuracy, PHI(2 - CUT_OFF), PHI(-CUT_OFF)
+    accuracy, hits, alarms = found.roc.rule, PHI(2 - CUT_OFF), PHI(-CUT_OFF)
     assert (accuracy.sensitivity, accuracy.specificity) == approx((hits, 1 - alarms), abs=1e-4)
     assert accuracy.positive_predictive_value == approx(hits / (hits + 9 * alarms), abs=1e-4)
     assert accuracy.negative_predictive_value == approx(9 * (1 - alarms) / (10 - 9 * alarms - hits), abs=1e-4)
-    assert accuracy.area == approx(PHI(2**0.5), abs=1e-3)
+    assert found.roc.area == approx(PHI(2**0.5), abs=1e-3)
     assert found.values == approx(health(found.cut_offs))
 
 
@@ -243,6 +243,15 @@ def test_the_error_of_a_comparison_covers_its_ends():
     tornado = influence.tornado(model, {"spread": (0.01, 1.5)}, compare="yes,no")
     found = tornado.bars[0].increments[-1].net_benefit
     assert found == approx(math.exp(1.5**2 / 8), abs=tornado.to_dict()["error"])
+
+
+def test_the_error_of_an_uncertainty_analysis_covers_every_draw():
+    content = document({"x": "lognormal(0, spread)"}, "go * sqrt(x)", [])
+    spread = {"value": 0.01, "distribution": "uniform(0.01, 1.5)"}
+    drawn = influence.uncertainty(influence.from_dict({**content, "parameters": {"spread": spread}}), draws=20)
+    worst = np.abs(drawn.values - np.exp(drawn.samples["spread"] ** 2 / 8)).max()
+    assert drawn.base.error < worst <= drawn.to_dict()["error"]
+    assert "too large" not in str(drawn)
 
 
 def test_the_error_of_a_sweep_under_a_requirement_covers_every_point():

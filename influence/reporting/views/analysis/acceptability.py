@@ -12,7 +12,7 @@ from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
 from influence.reporting.figures.axes import legend, line_style, percentages, plain_numbers
 from influence.reporting.figures.charts import BLUE, GREY, chart
 from influence.reporting.numbers import in_unit, percent, rounded
-from influence.reporting.views.analysis.frontier import criterion_title, ratio_title
+from influence.reporting.views.analysis.frontier import choice_table, criterion_title, ratio_title
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -34,7 +34,8 @@ def body(problem: Problem, curve: AcceptabilityCurve) -> Iterator[Block]:
         yield Paragraph(
             f"The curves compare candidates. Another strategy beats them all in up to {share} of the draws.", "note"
         )
-    yield from _choice_table(problem, curve, shown)
+    choices = {curve.candidates[position].name: curve.candidates[position].choices for position in shown}
+    yield from choice_table(problem, choices, "The strategies of the curves")
     if len(shown) > 1:
         alt = f"A point for each draw: the extra cost and effect of each strategy over {curve.candidates[0].name}."
         yield chart("plane", "Cost-effectiveness plane", alt, partial(_draw_plane, problem, curve, shown), height=4.4)
@@ -65,15 +66,6 @@ def _acceptability_table(problem: Problem, curve: AcceptabilityCurve, shown: lis
     if len(shown) < len(curve.candidates):
         note += f". Of {len(curve.candidates)} strategies {len(shown)} are shown; --json has them all"
     return Table(columns, rows, "Acceptability: how often each strategy is best", f"{note}.")
-
-
-def _choice_table(problem: Problem, curve: AcceptabilityCurve, shown: list[int]) -> Iterator[Table]:
-    """Yield what each strategy does, unless its name says it all."""
-    candidates = [curve.candidates[position] for position in shown]
-    if any(", then ".join(each.choices.values()) != each.name for each in candidates):
-        titles = [problem.diagram.nodes[name].title for name in candidates[0].choices]
-        rows: list[list[Entry]] = [[each.name, *each.choices.values()] for each in candidates]
-        yield Table([Column(title) for title in ("Strategy", *titles)], rows, "The strategies of the curves")
 
 
 def _mean_table(problem: Problem, curve: AcceptabilityCurve, shown: list[int]) -> Table:

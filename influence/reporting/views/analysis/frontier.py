@@ -143,16 +143,20 @@ def _strategy_table(result: Frontier) -> Table:
 
 
 def _choice_table(result: Frontier) -> Iterator[Block]:
-    """Yield what each strategy does, unless its name says it all."""
-    problem, names, count = result.problem, _names(result), len(result.strategies)
+    names, count = _names(result), len(result.strategies)
     shown = [*zip(names, result.strategies[:MOST_ROWS]), *zip(names[count:], result.others)]
-    decisions = result.strategies[0].choices
-    is_whole = len(problem.open_decisions) == len(decisions)
-    if is_whole and all(list(each.choices.values()) == [name] for name, each in shown):
+    return choice_table(result.problem, {name: each.choices for name, each in shown}, "What each strategy does")
+
+
+def choice_table(problem: Problem, choices: Mapping[str, Mapping[str, str]], title: str) -> Iterator[Block]:
+    """Yield what each named strategy does at its first decisions, unless the names say it all."""
+    decisions = next(iter(choices.values()))
+    is_whole = len(decisions) == len(problem.open_decisions)
+    if is_whole and all(", then ".join(own.values()) == name for name, own in choices.items()):
         return
     columns = [Column("Strategy"), *(Column(problem.diagram.nodes[name].title) for name in decisions)]
     note = "" if is_whole else "Only the first decisions are shown; solve at a ratio to see a whole strategy."
-    yield Table(columns, [[name, *each.choices.values()] for name, each in shown], "What each strategy does", note)
+    yield Table(columns, [[name, *own.values()] for name, own in choices.items()], title, note)
 
 
 def _testing_table(result: Frontier) -> Iterator[Block]:

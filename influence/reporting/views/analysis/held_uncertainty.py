@@ -33,14 +33,14 @@ def show(result: HeldUncertainty) -> Iterator[Block]:
 def body(result: HeldUncertainty) -> Iterator[Block]:
     """Yield the answer without its opening and its chart."""
     problem, scale = result.problem, Scale.of(result.problem)
-    mean = result.mean(result.values[0]).value
+    mean = result.mean_of(result.values[0]).value
     sentences = [f"Over the spread of the parameters, the plan {scale.worth(mean)} a lot."]
     for course, savings in zip(result.subject.present, result.savings):
-        share = result.chance_of_saving(savings)
+        share = result.share(savings > 0)
         how_often = "every one" if share == 1 else rounded_percent(share)
         sentences.append(f"It beats your {course.name.removeprefix('Yours: ')} in {how_often} of the draws.")
     yield Paragraph(" ".join(sentences), "lead")
-    loss = rounded(result.mean(result.losses).value, scale.unit)
+    loss = rounded(result.mean_of(result.losses).value, scale.unit)
     yield Paragraph(
         f"Knowing {drawn_titles(problem, result.samples)} exactly, and taking the best plan for that, "
         f"would save {loss} a lot. The EVPI is no more than this."
@@ -60,8 +60,8 @@ def body(result: HeldUncertainty) -> Iterator[Block]:
 
 def _row(result: HeldUncertainty, title: str, figures: np.ndarray, as_cost: bool) -> list[Entry]:
     shown = 0.0 - figures if as_cost else figures
-    quantiles = result.quantiles(shown)
-    return [title, result.mean(shown).value, quantiles[0.025], quantiles[0.5], quantiles[0.975]]
+    quantiles = result.quantiles_of(shown)
+    return [title, result.mean_of(shown).value, quantiles[0.025], quantiles[0.5], quantiles[0.975]]
 
 
 def _draw(result: HeldUncertainty, axes: "Axes") -> None:

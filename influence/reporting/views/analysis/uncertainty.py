@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 MOST_CHOICES = 20
 MOST_BARS = 15
 HISTOGRAM_BINS = 50
+FEW_TRIED = "Only a few strategies were compared on average, so the EVPI may be overstated."
 
 
 @view.register
@@ -51,10 +52,7 @@ def body(result: Uncertainty) -> Iterator[Block]:
     if result.problem.conditions.evidence:
         weighed = f"Each draw weighs as it explains the evidence; they are as good as {result.effective_draws:,.0f}."
         yield Paragraph(weighed, "note")
-    yield from bounded(result.gap)
-    yield from approximated(result.problem)
-    for reason in result.left_out:
-        yield Paragraph(f"Left out: {reason}.", "warning")
+    yield from _caveats(result)
     if result.decision:
         yield _best_on_average_table(result)
         yield _choice_table(result, result.decision)
@@ -78,11 +76,8 @@ def overview(result: Uncertainty) -> Iterator[Block]:
     error = f"; the EVPI has a standard error of {amount(significant(result.evpi_estimate.error, 2), unit)}"
     yield Paragraph(f"From {len(result.values):,} random draws{error if result.evpi else ''}.", "note")
     if not result.average.exact:
-        yield Paragraph("Only a few strategies were tried on average, so the EVPI may be overstated.", "note")
-    yield from bounded(result.gap)
-    yield from approximated(result.problem)
-    for reason in result.left_out:
-        yield Paragraph(f"Left out: {reason}.", "warning")
+        yield Paragraph(FEW_TRIED, "note")
+    yield from _caveats(result)
     yield _parameter_table(result)
     if result.decision:
         yield _choice_table(result, result.decision)
@@ -90,6 +85,13 @@ def overview(result: Uncertainty) -> Iterator[Block]:
     if result.acceptability:
         yield from acceptability.body(result.problem, result.acceptability)
     yield _spread_table(result)
+
+
+def _caveats(result: Uncertainty) -> Iterator[Block]:
+    yield from bounded(result.gap)
+    yield from approximated(result.problem, error=result.range_error)
+    for reason in result.left_out:
+        yield Paragraph(f"Left out: {reason}.", "warning")
 
 
 def _best_on_average_table(result: Uncertainty) -> Table:
@@ -103,10 +105,9 @@ def _best_on_average_table(result: Uncertainty) -> Table:
     else:
         notes = ["It is also the best at the model's own values."]
     if not average.exact:
-        notes.append("The diagram with the draw as a hidden node is too large, so the EVPI may be overstated.")
-    unlisted = [name for name in result.problem.open_decisions if name not in advice]
-    if unlisted:
-        notes.append(f"--json has the {len(unlisted):,} later decisions too.")
+        notes.append(FEW_TRIED)
+    if any(name not in advice for name in result.problem.open_decisions):
+        notes.append("Only the first decisions are shown; --json has them all.")
     subject = "Best on average" if average.exact else "Best on average of the candidate strategies"
     title = f"{subject}: {with_error(*average.worth, unit)}"
     return Table([Column("Decision"), Column("Choose")], rows, title, " ".join(notes))

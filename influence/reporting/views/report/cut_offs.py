@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from influence.analysis.beliefs.score_cut_offs import ScoreAccuracy, ScoreCutOff, score_cut_offs
+from influence.analysis.beliefs.score_cut_offs import RocCurve, ScoreCutOff, score_cut_offs
 from influence.analysis.report.contents import DecisionContents
 from influence.model.errors import listed
 from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
@@ -13,6 +13,7 @@ from influence.reporting.figures.charts import BLUE, GREY, VERMILION, chart
 from influence.reporting.numbers import amount, in_unit, percent
 from influence.reporting.views.common.scenario import measure
 from influence.reporting.views.report.builder import ReportDraft
+from influence.reporting.views.results.accuracy import TITLES
 from influence.results.solution import Solution
 
 if TYPE_CHECKING:
@@ -23,8 +24,8 @@ def cut_off_section(draft: ReportDraft[DecisionContents]) -> Iterator[Block]:
     """Yield, for each decision on a score, how well its rule tells the cases apart and what other cut-offs give."""
     solution = draft.contents.solution
     for found in score_cut_offs(solution):
-        if found.accuracy:
-            yield from _accuracy_blocks(found, found.accuracy)
+        if found.roc:
+            yield from _accuracy_blocks(found, found.roc)
         rule = f"{found.below} up to the cut-off, and {found.above} above it"
         legend = f"What each cut-off on {found.score.title} is worth, if the choice is {rule}."
         if len(found.chosen) > 1:
@@ -39,39 +40,36 @@ def _chosen(found: ScoreCutOff) -> str:
     return listed(map(amount, found.chosen))
 
 
-def _accuracy_blocks(found: ScoreCutOff, accuracy: ScoreAccuracy) -> Iterator[Block]:
-    case = f"{accuracy.condition.title} is {accuracy.positive}"
-    acts = f"the rule chooses {accuracy.action}"
+def _accuracy_blocks(found: ScoreCutOff, roc: RocCurve) -> Iterator[Block]:
+    case, acts = roc.rule.condition, f"the rule chooses {roc.rule.choice}"
+    in_others, in_cases = map(percent, roc.rule_rates)
     yield Paragraph(
-        f"Cutting {found.score.title} at {_chosen(found)}, {acts} in {percent(accuracy.sensitivity)} of the cases "
-        f"where {case}, and in {percent(accuracy.false_positive_rate)} of the others.",
+        f"Cutting {found.score.title} at {_chosen(found)}, {acts} in {in_cases} of the cases "
+        f"where {case}, and in {in_others} of the others.",
         "lead",
     )
-    rows: list[list[Entry]] = [
-        ["Sensitivity", accuracy.sensitivity, f"Where {case}, how often {acts}"],
-        ["Specificity", accuracy.specificity, "In the other cases, how often it does not"],
-        ["Positive predictive value", accuracy.positive_predictive_value, f"Where {acts}, how often {case}"],
-        [
-            "Negative predictive value",
-            accuracy.negative_predictive_value,
-            "Where it does not, how often that is not so",
-        ],
+    meanings = [
+        f"Where {case}, how often {acts}",
+        "In the other cases, how often it does not",
+        f"Where {acts}, how often {case}",
+        "Where it does not, how often that is not so",
     ]
+    rows: list[list[Entry]] = [[*row] for row in zip(TITLES, roc.rule.shares.values(), meanings)]
     yield Table([Column("Measure"), Column("Value", "probability"), Column("Meaning")], rows, found.decision.title)
     legend = (
-        f"The ROC curve of {found.score.title}: each point is a cut-off. The area under it is {accuracy.area:.3f}, "
+        f"The ROC curve of {found.score.title}: each point is a cut-off. The area under it is {roc.area:.3f}, "
         "where 0.5 is a guess and 1 is perfect."
     )
     alt = "Sensitivity against the false positive rate, with the recommended rule marked."
-    yield chart(f"roc-{found.decision.name}", legend, alt, partial(_draw_roc, accuracy), height=4.2)
+    yield chart(f"roc-{found.decision.name}", legend, alt, partial(_draw_roc, roc), height=4.2)
 
 
-def _draw_roc(accuracy: ScoreAccuracy, axes: "Axes") -> None:
+def _draw_roc(roc: RocCurve, axes: "Axes") -> None:
     from matplotlib.ticker import PercentFormatter
 
-    axes.plot(accuracy.false_positive_rates, accuracy.true_positive_rates, color=BLUE, label="Every cut-off")
+    axes.plot(roc.false_positive_rates, roc.true_positive_rates, color=BLUE, label="Every cut-off")
     axes.plot([0, 1], [0, 1], ":", color=GREY, label="A guess")
-    axes.plot(accuracy.false_positive_rate, accuracy.sensitivity, "o", color=VERMILION, label="Recommended")
+    axes.plot(*roc.rule_rates, "o", color=VERMILION, label="Recommended")
     axes.set(xlabel="False positive rate (1 - specificity)", ylabel="Sensitivity", aspect="equal")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))

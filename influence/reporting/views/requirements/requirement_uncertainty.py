@@ -38,7 +38,7 @@ def body(result: RequirementUncertainty) -> Iterator[Block]:
     yield Paragraph(qualifying_text(result), "lead")
     yield Paragraph(f"Drawn, with seed {result.seed}: {drawn_titles(problem, result.samples)}.", "note")
     yield from bounded(result.solution.gap)
-    yield from approximated(problem)
+    yield from approximated(problem, error=result.range_error)
     yield _table(result)
     at = int(np.argmin([result.share(met) for met in result.met]))
     alt = "The strategy's value against what it attains, with a point for each draw and a line at the limit."
