@@ -10,8 +10,8 @@ from influence.engine.bounds.allowance import Allowance
 from influence.engine.bounds.policy_fitting import PolicyFit
 from influence.engine.bounds.terms import ValueTerm, forbidden_penalty
 from influence.engine.objective import Objective
-from influence.engine.sampling.histories import Histories
-from influence.engine.sampling.sampler import ForwardSampler, normalised
+from influence.engine.sampling.histories import Histories, normalised
+from influence.engine.sampling.sampler import ForwardSampler
 from influence.model.nodes import UTILITY
 from influence.model.strategy import Policy
 

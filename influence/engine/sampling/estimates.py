@@ -10,14 +10,18 @@ from influence.engine.inference.marginals import network_value
 from influence.engine.objective import Objective
 from influence.engine.planning.requisite import ancestral_tables
 from influence.engine.sampling.guides import without_links
-from influence.engine.sampling.sampler import FEWEST_HISTORIES, ForwardSampler, normalised, require_effective
+from influence.engine.sampling.histories import normalised
+from influence.engine.sampling.sampler import FEWEST_HISTORIES, ForwardSampler
 from influence.model.budget import costs
 from influence.model.budget.limits import Limits, unless_refused
-from influence.model.network import Network
+from influence.model.errors import LimitError
+from influence.model.network import EVIDENCE, Network
 from influence.model.nodes import UTILITY
+from influence.model.remedies import Increase
 from influence.model.strategy import Policy
 
 MOST_HISTORIES = 10**6
+FEWEST_EFFECTIVE = 100  # histories; with fewer, a standard error is itself too unsure to be shown
 TIME_SHARE = 0.25  # of the limit, for an estimate that is asked for by itself
 RARE_EVIDENCE = "the evidence is too rare to be simulated, or is impossible"
 RARE_LOSSES = "at this risk tolerance the value rests on outcomes that are too rare to be simulated"
@@ -94,8 +98,10 @@ class Simulation:
                 totals += entries
             total_chunks.append(totals)
             weight_chunks.append(log_weights[is_possible])
-        self._totals, self._shares = np.concatenate(total_chunks), normalised(np.concatenate(weight_chunks))
-        require_effective(self._shares, RARE_EVIDENCE)
+        log_weights = np.concatenate(weight_chunks)
+        self._totals, self._shares = np.concatenate(total_chunks), normalised(log_weights)
+        _require_effective(self._shares, RARE_EVIDENCE)
+        self._missed_share = sampler.missed_share(log_weights)
 
     def value(self, objective: Objective) -> SimulatedValue:
         """Return the objective's value. It is minus infinity if a history is forbidden."""
@@ -107,14 +113,14 @@ class Simulation:
             return _weighted_mean(totals, shares)
         losses = np.expm1((worst - totals) / tolerance)
         mean, error = _weighted_mean(losses, shares)
-        require_effective(shares * (1 + losses) / (1 + mean), RARE_LOSSES)
+        _require_effective(shares * (1 + losses) / (1 + mean), RARE_LOSSES)
         return SimulatedValue(worst - tolerance * math.log1p(mean), tolerance * error / (1 + mean))
 
     def unseen_effect(self, utility: int, objective: Objective) -> float:
         """Return how far one more history would move the value, if a utility in it were as extreme as it can be."""
         table, (lowest, highest) = self._tables[utility], self._seen[utility]
         fall, rise = lowest - table.min(where=table > -np.inf, initial=lowest), table.max() - highest
-        share = float(self._shares @ self._shares)
+        share = self._missed_share
         if tolerance := objective.risk_tolerance:
             fallen = tolerance * np.logaddexp(math.log1p(-share), math.log(share) + fall / tolerance)
             return float(max(fallen, share * min(rise, tolerance)))
@@ -148,24 +154,30 @@ def sampled_posteriors(network: Network, groups: Sequence[Sequence[str]], limits
             own[0] = own[0] * rescale + np.bincount(rows, weights, own.shape[1])
             own[1] = own[1] * rescale**2 + np.bincount(rows, weights**2, own.shape[1])
     log_weights = np.concatenate(weight_chunks)
-    require_effective(normalised(log_weights), RARE_EVIDENCE)
-    weights = np.exp(log_weights - top)
+    _require_effective(normalised(log_weights), RARE_EVIDENCE)
+    weights, missed = np.exp(log_weights - top), sampler.missed_share(log_weights)
     arrays, errors = [], []
     for group, own in zip(positions, sums):
         shape = [network.sizes[each] for each in group]
         arrays.append((own[0] / own[0].sum()).reshape(shape))
-        errors.append(_standard_errors(own[0], own[1]).reshape(shape))
+        errors.append(_standard_errors(own[0], own[1], missed).reshape(shape))
     evidence_error = float(weights.std() / weights.mean()) / math.sqrt(count)
+    if network.of_kind(EVIDENCE):
+        evidence_error = math.hypot(evidence_error, missed)
     return SampledPosteriors(arrays, errors, top + math.log(weights.mean()), evidence_error, count)
 
 
-def _standard_errors(weights: np.ndarray, squares: np.ndarray) -> np.ndarray:
-    """Return the standard error of each cell's share: at least the heaviest history's, as a rare cell may be missed.
-
-    The weights are in units of that history's.
-    """
+def _standard_errors(weights: np.ndarray, squares: np.ndarray, missed: float) -> np.ndarray:
+    """Return the standard error of each cell's share. It allows for a share that may have been `missed`."""
     if len(weights) == 1:
         return np.zeros(1)
     shares, own = weights / weights.sum(), squares / weights.sum() ** 2
     variances = own * (1 - shares) ** 2 + (own.sum() - own) * shares**2
-    return np.sqrt(variances + 1 / weights.sum() ** 2)
+    return np.sqrt(variances + missed**2)
+
+
+def _require_effective(shares: np.ndarray, cause: str) -> None:
+    """Refuse an estimate that rests on a few histories, which have nearly all of the weight."""
+    squares = shares @ shares
+    if not 0 < squares <= 1 / FEWEST_EFFECTIVE:
+        raise LimitError(f"an exact answer is past the limits, and {cause}", remedies=[Increase("time_limit")])

@@ -1,11 +1,12 @@
 """The likeliest explanations of the evidence, by simulated annealing from many starts at once."""
 
 from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from influence.engine.contraction import log_of
-from influence.engine.sampling.histories import Histories
+from influence.engine.sampling.histories import Histories, normalised
 from influence.model.network import Network
 
 HOTTEST = 4.0  # the temperature of the first sweep, which falls to 1
@@ -14,10 +15,20 @@ LEAST_ENTRY = 1e-9  # stands for a 0, so that the search can cross what is impos
 LEAST_PEAK = 1e-4  # beside the highest, for an explanation to matter
 
 
+class Explanations(NamedTuple):
+    """Histories of the causes of the evidence, likeliest first, and each one's share of their probability."""
+
+    histories: Histories
+    shares: np.ndarray
+
+    def states_in(self, rank: int) -> dict[int, int]:
+        return {variable: int(states[rank]) for variable, states in self.histories.items()}
+
+
 def likely_explanations(
     network: Network, tables: Mapping[int, np.ndarray], starts: Histories, free: Collection[int], sweeps: int
-) -> Histories:
-    """Return the peaks of the product of `tables`, highest first, found by moving the `free` variables of `starts`."""
+) -> Explanations:
+    """Return the peaks of the product of `tables` that are found by moving the `free` variables of `starts`."""
     peaks = _annealed(network, tables, starts, free, sweeps)
     heights = np.zeros(len(next(iter(peaks.values()))))
     for owner, table in tables.items():
@@ -25,7 +36,7 @@ def likely_explanations(
     _, distinct = np.unique(list(peaks.values()), axis=1, return_index=True)
     in_order = distinct[np.argsort(-heights[distinct], kind="stable")]
     kept = in_order[heights[in_order] > heights.max() + np.log(LEAST_PEAK)]
-    return {variable: states[kept] for variable, states in peaks.items()}
+    return Explanations({variable: states[kept] for variable, states in peaks.items()}, normalised(heights[kept]))
 
 
 def _annealed(

@@ -1,4 +1,4 @@
-"""Many histories of a network at once, and their places in its tables."""
+"""Many histories of a network at once, their places in its tables, and their weights."""
 
 from collections.abc import Sequence
 
@@ -17,3 +17,9 @@ def table_rows(network: Network, variables: Sequence[int], histories: Histories,
         rows *= network.sizes[variable]
         rows += histories[variable]
     return rows.astype(np.intp)
+
+
+def normalised(log_weights: np.ndarray) -> np.ndarray:
+    """Return the weights as shares of their sum, or all 0 if every one is."""
+    weights = np.exp(log_weights - log_weights.max(initial=-1e300))
+    return weights / max(weights.sum(), 1)

@@ -7,21 +7,20 @@ import numpy as np
 from attrs import evolve
 
 from influence.engine.contraction import log_of
+from influence.engine.sampling.explanations import Explanations
 from influence.engine.sampling.histories import Histories, table_rows
 from influence.engine.sampling.steering import Steering, mixed
 from influence.model.budget import costs
 from influence.model.budget.clock import GRACE_SECONDS
 from influence.model.budget.limits import Limits
-from influence.model.errors import LimitError, listed
+from influence.model.errors import listed
 from influence.model.network import EVIDENCE, Network, StateFunction
 from influence.model.nodes import CHANCE, DECISION
-from influence.model.remedies import Increase
 from influence.model.strategy import FIRST_OPTION, Policy
 
 STEERING = -1  # the key in `Histories` of the log-weights that make up for steered draws
 CHUNK = 2**14  # histories whose arrays stay in the processor's cache
 FEWEST_HISTORIES = 500
-FEWEST_EFFECTIVE = 100  # with fewer, a standard error is itself too unsure to be shown
 
 # The search for rival explanations of the evidence
 SEARCH_STARTS, MOST_SWEEPS = 500, 20
@@ -61,29 +60,43 @@ class ForwardSampler:
         uncertain = {at: self.tables[at] for at in self._drawn if kinds[at] == CHANCE and at not in functions}
         self._cumulative = {position: _cumulative(table) for position, table in uncertain.items()}
         self._steering = Steering(self.network, uncertain)
-        if self._steering.guides:
-            self._steer_towards_rivals(limits)
+        self._explanations = self._steer_towards_rivals(limits) if self._steering.guides else None
         self.memory += self._steering.memory
 
-    def _steer_towards_rivals(self, limits: Limits) -> None:
-        """Add a proposal for each likely explanation of the evidence that would be drawn too seldom."""
+    def _steer_towards_rivals(self, limits: Limits) -> Explanations:
+        """Return the likely explanations of the evidence, after adding a proposal for each that is drawn too seldom."""
         steering = self._steering
         pilot = self.histories(SEARCH_STARTS, dict.fromkeys(self.network.decisions, FIRST_OPTION))
         log_mean_weight = np.logaddexp.reduce(self.log_weights(pilot, SEARCH_STARTS)) - math.log(SEARCH_STARTS)
         seconds = max(SEARCH_SHARE * limits.seconds, GRACE_SECONDS / 2)
         sweeps = min(int(seconds / self.seconds_for(list(steering.guides), SEARCH_STARTS)), MOST_SWEEPS)
-        rivals = steering.explanations(pilot, sweeps)
-        count = len(next(iter(rivals.values())))
-        is_underrated = np.ones(count, bool)
-        room = (limits.memory - self.memory) / 2
-        for _ in range(min(int(room / steering.memory), MOST_PROPOSALS) - 1 if count else 0):
-            log_weights = self.log_weights(rivals | {STEERING: steering.log_weights(rivals, count)}, count)
-            is_underrated &= log_weights > log_mean_weight + math.log(UNDERRATED)
+        explanations = steering.explanations(pilot, sweeps)
+        most_proposals = min((limits.memory - self.memory) / 2 // steering.memory, MOST_PROPOSALS)
+        is_underrated = np.ones(len(explanations.shares), bool)
+        while steering.proposals < most_proposals:
+            is_underrated &= self._log_weights_if_drawn(explanations) > log_mean_weight + math.log(UNDERRATED)
             if not is_underrated.any():
-                return
-            likeliest = is_underrated.argmax()
-            steering.add_proposal({variable: states[likeliest] for variable, states in rivals.items()})
+                break
+            likeliest = int(is_underrated.argmax())
+            steering.add_proposal(explanations.states_in(likeliest))
             is_underrated[likeliest] = False
+        return explanations
+
+    def _log_weights_if_drawn(self, explanations: Explanations) -> np.ndarray:
+        histories, count = explanations.histories, len(explanations.shares)
+        return self.log_weights(histories | {STEERING: self._steering.log_weights(histories, count)}, count)
+
+    def missed_share(self, log_weights: np.ndarray) -> float:
+        """Return the share of the posterior that a sample with these weights may lack, with nothing in it to show that.
+
+        That is what one more history would weigh: the heaviest that was drawn, or an explanation, up to its own share.
+        """
+        log_total = np.logaddexp.reduce(log_weights)
+        missed = math.exp(log_weights.max() - log_total)
+        if self._explanations is None:
+            return missed
+        if_drawn = self._log_weights_if_drawn(self._explanations) - log_total
+        return float(np.exp(np.minimum(if_drawn, np.log(self._explanations.shares))).max(initial=missed))
 
     def seconds_for(self, positions: Sequence[int], count: float) -> float:
         """Return what it takes to draw or look up these variables in so many histories."""
@@ -185,16 +198,3 @@ def _cumulative(table: np.ndarray) -> np.ndarray:
     """Return each row's running sums. They end in exactly 1, so that no state of probability 0 is ever drawn."""
     sums = np.cumsum(table, -1, dtype=float)
     return np.divide(sums, sums[..., -1:], out=np.ones(sums.shape), where=sums[..., -1:] > 0)
-
-
-def normalised(log_weights: np.ndarray) -> np.ndarray:
-    """Return the weights as shares of their sum, or all 0 if every one is."""
-    weights = np.exp(log_weights - log_weights.max(initial=-1e300))
-    return weights / max(weights.sum(), 1)
-
-
-def require_effective(shares: np.ndarray, cause: str) -> None:
-    """Refuse an estimate that rests on a few histories, which have nearly all of the weight."""
-    squares = shares @ shares
-    if not 0 < squares <= 1 / FEWEST_EFFECTIVE:
-        raise LimitError(f"an exact answer is past the limits, and {cause}", remedies=[Increase("time_limit")])

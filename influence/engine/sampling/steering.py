@@ -13,7 +13,7 @@ import numpy as np
 
 from influence.engine.contraction import log_of
 from influence.engine.planning.requisite import ancestral_tables
-from influence.engine.sampling.explanations import likely_explanations
+from influence.engine.sampling.explanations import Explanations, likely_explanations
 from influence.engine.sampling.guides import MOST_GUIDING_CELLS, Guide, find_guides, guides_towards
 from influence.engine.sampling.histories import Histories, table_rows
 from influence.model.network import Network
@@ -59,8 +59,8 @@ class Steering:
         each_draw = (_log_weights(*self._chances(at, histories, count), histories[at]) for at in self.guides)
         return mixed(reduce(np.add, each_draw))
 
-    def explanations(self, starts: Histories, sweeps: int) -> Histories:
-        """Return the likeliest explanations of the evidence that a search from these histories finds, best first."""
+    def explanations(self, starts: Histories, sweeps: int) -> Explanations:
+        """Return the likeliest explanations of the evidence that a search from these histories finds."""
         network = self._network
         free = [at for at in self._tables if 1 < network.sizes[at] <= MOST_STEERED_STATES]
         causes = {at: starts[at] for at in ancestral_tables(network, []) if at in starts}
@@ -90,7 +90,7 @@ class Steering:
 def _log_weights(own_logs: np.ndarray, chances: np.ndarray, states: np.ndarray) -> np.ndarray:
     """Return the log of the states' probability over their chance under each proposal. What is impossible weighs 0."""
     cells = states.astype(np.intp) * len(states) + np.arange(len(states))
-    drawn = chances.reshape(len(chances), -1).take(cells, 1)
+    drawn = chances.reshape(len(chances), own_logs.size).take(cells, 1)
     return own_logs.take(cells) + log_of(np.divide(chances.sum(1), drawn, out=np.zeros(drawn.shape), where=drawn > 0))
 
 

@@ -73,17 +73,36 @@ def test_a_sampled_answer_says_so_and_what_cannot_be_sampled_is_refused():
         influence.query(impossible, given={"b": 1, "c": 0}, **TOO_LITTLE_TIME)
 
 
-def diagnosis(seed):
-    """Rare diseases behind noisy findings, all of which are seen in a patient who has two of them."""
+def diagnosis(seed, diseases=14, findings=30, prior=0.02, leak=0.01, causes=5, present=2):
+    """Rare diseases behind noisy findings, all of which are seen in a patient who has a few of them."""
     rng, builder, given = np.random.default_rng(seed), influence.Builder(), {}
-    for disease in range(14):
-        builder.chance(f"d{disease}", ["no", "yes"], table=[0.98, 0.02])
-    for finding in range(30):
-        links = {f"d{each}": rng.uniform(0.3, 0.9) for each in rng.choice(14, 5, replace=False)}
-        gate = {"effect": "yes", "leak": 0.01, "causes": {name: {"yes": link} for name, link in links.items()}}
+    for disease in range(diseases):
+        builder.chance(f"d{disease}", ["no", "yes"], table=[1 - prior, prior])
+    for finding in range(findings):
+        links = {f"d{each}": rng.uniform(0.3, 0.9) for each in rng.choice(diseases, causes, replace=False)}
+        gate = {"effect": "yes", "leak": leak, "causes": {name: {"yes": link} for name, link in links.items()}}
         builder.chance(f"f{finding}", ["no", "yes"], noisy_or=gate)
-        given[f"f{finding}"] = "yes" if rng.random() > (1 - links.get("d0", 0)) * (1 - links.get("d1", 0)) else "no"
+        unseen = np.prod([1 - links.get(f"d{each}", 0) for each in range(present)])
+        given[f"f{finding}"] = "yes" if rng.random() > unseen else "no"
     return builder.build(), given
+
+
+def rarer_diagnosis(seed):
+    return diagnosis(seed, diseases=16, findings=40, prior=0.002, leak=0.001, causes=6, present=3)
+
+
+def two_rare_faults(seed):
+    """Either fault explains every alarm, but only by three hidden effects that all have to occur."""
+    rng, builder = np.random.default_rng(seed), influence.Builder()
+    for fault in "ab":
+        prior = 10 ** rng.uniform(-6, -5)
+        builder.chance(fault, ["no", "yes"], table=[1 - prior, prior])
+        for effect in range(3):
+            builder.chance(f"{fault}{effect}", ["no", "yes"], parents=[fault], table=[[0.9999, 0.0001], [0.1, 0.9]])
+    for alarm in range(24):
+        causes = {f"{fault}{alarm % 3}": {"yes": rng.uniform(0.7, 0.9)} for fault in "ab"}
+        builder.chance(f"alarm{alarm}", ["no", "yes"], noisy_or={"effect": "yes", "leak": 0.01, "causes": causes})
+    return builder.build(), {f"alarm{alarm}": "yes" for alarm in range(24)}
 
 
 def many_findings(seed):
@@ -91,12 +110,12 @@ def many_findings(seed):
     return influence.from_dict(document), {f"c{node}": "s0" for node in range(1, 80, 3)}
 
 
-@pytest.mark.parametrize("case", [diagnosis, many_findings])
-@pytest.mark.parametrize("seed", range(4))
-def test_dozens_of_findings_can_be_sampled(case, seed):
+@pytest.mark.parametrize("case", [diagnosis, rarer_diagnosis, two_rare_faults, many_findings])
+@pytest.mark.parametrize("seed", range(5))
+def test_dozens_of_findings_are_sampled_within_the_stated_errors(case, seed):
     model, given = case(seed)
     exact, sampled = influence.query(model, given=given), influence.query(model, given=given, **TOO_LITTLE_TIME)
-    assert exact.evidence_probability < 1e-6
+    assert exact.evidence_probability < 1e-5
     assert sampled.evidence_probability / exact.evidence_probability == approx(1, abs=4 * sampled.errors.evidence)
     for name, array in exact.arrays.items():
         assert (np.abs(sampled.arrays[name] - array) <= 1e-9 + 4.5 * sampled.errors.arrays[name]).all()
