@@ -8,6 +8,7 @@ import numpy as np
 SMALL_CELLS = 1200  # below which setting up a matrix product costs more than it saves
 FEW_DOTS = 500  # a dot product has a fixed cost too, but up to this many are still faster
 CACHED_CELLS = 16_000  # as many as stay in the processor's cache
+MOST_DOTTED_CELLS = 16 * CACHED_CELLS  # a dot product along a strided axis is slow once it misses the cache
 LONG_RUN = 32
 Axes = tuple[int, ...]
 vecdot: Callable[..., np.ndarray] = np.vecdot  # numpy's annotations lack its `axis` and `keepdims`
@@ -20,7 +21,7 @@ def contract(left: np.ndarray, right: np.ndarray, axes: Axes) -> np.ndarray:
     if left.size < right.size:
         left, right = right, left
     is_dot_product = len(axes) == 1 and left.shape[axes[0]] == right.shape[axes[0]]
-    depth = left.shape[axes[0]] if is_dot_product else 0
+    depth = left.shape[axes[0]] if is_dot_product and left.size <= MOST_DOTTED_CELLS else 0
     if left.size <= max(SMALL_CELLS, FEW_DOTS * depth):
         cells = math.prod(map(max, left.shape, right.shape)) if left.size * right.size > 4 * SMALL_CELLS else 1
         if cells <= FEW_DOTS * depth:

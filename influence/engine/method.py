@@ -1,22 +1,37 @@
 """What a solving method has to provide."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import ClassVar, NamedTuple
+
+from attrs import define
 
 from influence.engine.objective import Objective
 from influence.engine.outcome import BatchOutcome, Outcome
-from influence.engine.planning.requisite import Requisite
+from influence.engine.planning.plan import EliminationPlan
+from influence.engine.planning.planner import plan_decisions
+from influence.engine.planning.requisite import Requisite, find_requisite
 from influence.model.budget.limits import Limits
 from influence.model.network import Network
 
 
-class Task(NamedTuple):
-    """A network to solve. `requisite` is what would matter under perfect recall."""
+@define(eq=False)
+class Task:
+    """A network to solve, with what several methods want to know of it."""
 
     network: Network
     objective: Objective
     limits: Limits
-    requisite: Requisite
+
+    @cached_property
+    def requisite(self) -> Requisite:
+        """What would matter under perfect recall."""
+        return find_requisite(self.network, self.objective)
+
+    @cached_property
+    def plan(self) -> EliminationPlan:
+        """The plan of its elimination under perfect recall."""
+        return plan_decisions(self.network, self.requisite)
 
 
 class CostEstimate(NamedTuple):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from influence.engine.contraction import Axes, log_sum, total
+from influence.engine.contraction import Axes, log_of, log_sum, total
 from influence.model.formula.scope import ParameterValues
 
 RISK_TOLERANCE = "risk_tolerance"
@@ -25,8 +25,23 @@ class Objective(NamedTuple):
         """Whether it is an expectation, so that each utility node can be valued apart from the others."""
         return self.risk_tolerance is None
 
+    def mean(self, weights: np.ndarray, values: np.ndarray, axis: int = 0) -> np.ndarray:
+        """Return the value of each lottery along `axis`, whose `weights` need not sum to 1.
+
+        A value with no weight is ignored. A lottery is NaN if it has no weight, and forbidden if a value in it is.
+        """
+        with np.errstate(invalid="ignore"):
+            shares = weights / weights.sum(axis, keepdims=True)
+        values = np.where(shares > 0, values, 0)
+        expected = np.asarray((shares * values).sum(axis))
+        if self.is_linear:
+            return expected
+        shares, values = np.nan_to_num(shares), np.where(np.isfinite(values), values, 0)
+        equivalents = self.average(shares, log_of(shares), values, (axis,)).squeeze(axis)
+        return np.where(np.isfinite(expected), equivalents, expected)
+
     def average(self, shares: np.ndarray, log_shares: np.ndarray, utility: np.ndarray, axes: Axes) -> np.ndarray:
-        """Return the value of lotteries over `axes`, whose probabilities are `shares` and whose prizes are finite."""
+        """Return the `mean` over `axes` of finite utilities. `log_shares` holds the shares that underflow too."""
         if self.risk_tolerance is None:
             return total(shares * utility, axes)
         # Measured from the worst outcome, so that no exponent is positive.

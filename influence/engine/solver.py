@@ -8,7 +8,6 @@ from influence.engine.limited_memory.method import LimitedMemorySearch
 from influence.engine.method import Method, Task
 from influence.engine.objective import EXPECTED_UTILITY, Objective
 from influence.engine.outcome import BatchOutcome, Outcome
-from influence.engine.planning.requisite import find_requisite
 from influence.engine.value_vectors.method import ValueVectors
 from influence.model.budget.clock import Deadline
 from influence.model.budget.limits import Limits, result_or_refusal
@@ -27,7 +26,7 @@ def _methods(network: Network) -> Iterator[type[Method]]:
 
 def choose_method(network: Network, limits: Limits, objective: Objective = EXPECTED_UTILITY) -> Method:
     """Return the first method that applies to this network, ready to estimate its cost or to solve it."""
-    task = _task(network, limits, objective)
+    task = Task(network, objective, limits)
     for kind in _methods(network):
         method = kind(task)
         if method.applies():
@@ -53,8 +52,4 @@ def optimise(network: Network, limits: Limits, objective: Objective = EXPECTED_U
 def optimise_batch(network: Network, limits: Limits, objective: Objective = EXPECTED_UTILITY) -> BatchOutcome:
     """Return the best strategy for each member of a batch whose members would each be solved exactly."""
     exact = next(kind for kind in _methods(network) if not kind.is_anytime)
-    return exact(_task(network, limits, objective)).solve_batch()
-
-
-def _task(network: Network, limits: Limits, objective: Objective) -> Task:
-    return Task(network, objective, limits, find_requisite(network, objective))
+    return exact(Task(network, objective, limits)).solve_batch()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from attrs import evolve, frozen
 
-from influence.engine import EXPECTED_UTILITY, ROUTE, Problem, log_of, marginal, network_value
+from influence.engine import EXPECTED_UTILITY, ROUTE, Problem, marginal, network_value
 from influence.model.continuous.intervals import Intervals
 from influence.model.json_types import Json, JsonObject
 from influence.model.network import Network
@@ -181,8 +181,7 @@ def _with_figures(
         rows = [row for end in step.branches for row in routes_along[number, end]]
         chance, value = float(chances[rows].sum()), None
         if chance:
-            shares = chances[rows] / chance
-            value = problem.objective.average(shares, log_of(shares), values[rows], (0,)).item()
+            value = problem.objective.mean(chances[rows], values[rows]).item()
         branches = [
             FlowchartBranch(
                 states, end + 1, min(float(chances[routes_along[number, end]].sum()) / chance, 1.0) if chance else None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from attrs import asdict, evolve, field, frozen
 
-from influence.engine import Objective, log_of
+from influence.engine import Objective
 from influence.model.continuous.intervals import Intervals
 from influence.model.json_types import JsonObject
 from influence.results.rules import IMPOSSIBLE, REACHED, STATUSES, PolicyTable, Rule
@@ -132,20 +132,13 @@ def _pooled(table: PolicyTable, axis: int, objective: Objective) -> PolicyTable:
     probability = np.add.reduceat(table.probability, starts, axis)
     lengths = np.diff(starts, append=len(rows))
     weights = np.where(np.repeat(probability > 0, lengths, axis), table.probability, table.weights)
-    totals = np.add.reduceat(weights, starts, axis)
-    with np.errstate(all="ignore"):
-        shares = (weights / np.repeat(totals, lengths, axis))[..., None]
-        values = np.where(shares == 0, 0, table.values)
-        if objective.risk_tolerance is None:
-            values = np.add.reduceat(shares * values, starts, axis)
-        else:
-            exponents = log_of(shares) - values / objective.risk_tolerance
-            values = -objective.risk_tolerance * np.logaddexp.reduceat(exponents, starts, axis)
+    runs = zip(np.split(weights[..., None], starts[1:], axis), np.split(table.values, starts[1:], axis))
+    values = np.stack([objective.mean(*run, axis) for run in runs], axis)
     is_tied = table.tied | (table.status == STATUSES.index(IMPOSSIBLE))[..., None]
     return evolve(
         pooled,
         probability=probability.clip(max=1),
-        weights=totals,
+        weights=np.add.reduceat(weights, starts, axis),
         status=np.minimum.reduceat(table.status, starts, axis),
         values=values,
         tied=np.logical_and.reduceat(is_tied, starts, axis) & ~np.isnan(values),

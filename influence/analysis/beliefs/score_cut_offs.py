@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from influence.engine import Problem, joint_posterior, log_of, marginal
+from influence.engine import Objective, Problem, joint_posterior, marginal
 from influence.model.continuous.quantity import Quantity
 from influence.model.formula.state_arrays import TRUTHS
 from influence.model.graph import reachable
@@ -103,14 +103,22 @@ def _values_by_cut_off(
     trying_all = network.replace([network[decision.name].at_random()])
     logs, values = marginal(trying_all, [score.name, decision.name], problem.limits, problem.objective)
     shares = np.exp(logs[:, :1] - logs.max())
-    shares, values = shares / shares.sum(), values[:, options]
-    tolerance = problem.objective.risk_tolerance
-    with np.errstate(invalid="ignore"):
-        terms = np.where(shares > 0, shares * values, 0) if tolerance is None else log_of(shares) - values / tolerance
-    add = np.add if tolerance is None else np.logaddexp
-    up_to, beyond = add.accumulate(terms)[:-1], add.accumulate(terms[::-1])[::-1][1:]
-    totals = add(up_to, beyond[:, ::-1])
-    return totals if tolerance is None else -tolerance * totals
+    values, objective = values[:, options], problem.objective
+    weight_up_to, up_to = _running_means(shares, values, objective)
+    weight_beyond, beyond = _running_means(shares[::-1], values[::-1, ::-1], objective)
+    weights = np.stack([weight_up_to[:-1], weight_beyond[-2::-1]])
+    return objective.mean(weights, np.stack([up_to[:-1], beyond[-2::-1]]))
+
+
+def _running_means(weights: np.ndarray, values: np.ndarray, objective: Objective) -> tuple[np.ndarray, np.ndarray]:
+    """Return the weight and the objective's value of all rows up to each. Each round pools twice as many."""
+    weights, values, span = weights.copy(), values.copy(), 1
+    while span < len(weights):
+        pairs = np.stack([weights[:-span], weights[span:]])
+        values[span:] = objective.mean(pairs, np.stack([values[:-span], values[span:]]))
+        weights[span:] = pairs.sum(0)
+        span *= 2
+    return weights, values
 
 
 def _roc_curve(problem: Problem, network: Network, decision: Node, score: Node, options: list[int]) -> RocCurve | None:

@@ -46,15 +46,7 @@ def is_reached(table: PolicyTable) -> np.ndarray:
 
 def pooled(probability: np.ndarray, values: np.ndarray, objective: Objective) -> tuple[np.ndarray, np.ndarray]:
     """Return the total probability over the first axis, and the objective's values, which are NaN where it is 0."""
-    total = probability.sum(0)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        weights = (probability / total)[..., None]
-        if objective.risk_tolerance is None:
-            return total, (weights * np.where(weights > 0, values, 0)).sum(0)
-        # Measured from the worst value, so that no exponent is positive.
-        worst = np.where(weights > 0, values, np.inf).min(0)
-        relative = np.exp(np.where(weights > 0, worst - values, 0) / objective.risk_tolerance)
-        return total, worst - objective.risk_tolerance * np.log((weights * relative).sum(0))
+    return probability.sum(0), objective.mean(probability[..., None], values)
 
 
 def rows_as_bytes(table: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ from influence.analysis.subject.courses import Course
 from influence.analysis.uncertainty.monte_carlo import MonteCarloEstimate, log_likelihoods, normalised_weights
 from influence.analysis.uncertainty.parameter_draws import Sampler, drawn_parameters, stream
 from influence.analysis.uncertainty.strategy_values import evaluates_in_batches
-from influence.engine import EXPECTED_UTILITY, AveragedProblem, Objective, Problem, log_of
+from influence.engine import EXPECTED_UTILITY, AveragedProblem, Objective, Problem
 
 FEW_DRAWS = 24  # where each has to be solved alone
 MANY_DRAWS = 2000
@@ -141,7 +141,7 @@ def mean_of(values: np.ndarray, weights: np.ndarray, objective: Objective = EXPE
     """Return the objective's value over the draws, or minus infinity if any draw is forbidden."""
     if values.min() == -np.inf:
         return -np.inf
-    return objective.average(weights, log_of(weights), values, (0,)).item()
+    return objective.mean(weights, values).item()
 
 
 def error_of(values: np.ndarray, weights: np.ndarray) -> float:

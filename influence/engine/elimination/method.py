@@ -13,7 +13,7 @@ from influence.engine.objective import EXPECTED_UTILITY
 from influence.engine.outcome import BatchOutcome, Outcome
 from influence.engine.planning.cost import plan_cost
 from influence.engine.planning.plan import EliminationPlan
-from influence.engine.planning.planner import plan_decisions, plan_sum
+from influence.engine.planning.planner import plan_sum
 from influence.engine.planning.slicing import slice_to_fit
 from influence.model.budget.limits import Limits, unless_refused
 from influence.model.errors import ImpossibleEvidenceError
@@ -28,15 +28,11 @@ class Elimination(Method):
 
     is_anytime: ClassVar[bool] = False
 
-    def __init__(self, task: Task) -> None:
-        super().__init__(task)
-        self._plan: EliminationPlan | None = None
-
     def applies(self) -> bool:
         return True
 
     def estimate(self) -> CostEstimate:
-        return _estimate(self._planned(), self.task)
+        return _estimate(self.task.plan, self.task)
 
     def solve(self) -> Outcome:
         run, utility = self._run()
@@ -50,12 +46,8 @@ class Elimination(Method):
         values = np.broadcast_to(np.ravel(utility), network.sizes[0] if network.is_batch else 1)
         return BatchOutcome(values, values, partial(_strategy, run, self.task.limits))
 
-    def _planned(self) -> EliminationPlan:
-        self._plan = self._plan or plan_decisions(self.task.network, self.task.requisite)
-        return self._plan
-
     def _run(self) -> tuple[Run[Pair] | Run[Triple], np.ndarray | float]:
-        run = execute(self._planned(), self.task.limits, self.task.objective)
+        run = execute(self.task.plan, self.task.limits, self.task.objective)
         log_evidence, utility = run.read()
         if not isinstance(log_evidence, float) and (log_evidence == -np.inf).any():
             raise ImpossibleEvidenceError.plain()

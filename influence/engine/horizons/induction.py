@@ -42,8 +42,8 @@ class BackwardInduction(Method):
         return [] if any(stage.end.hidden for stage in stages) else list(map(observing_what_matters, stages))
 
     def applies(self) -> bool:
-        network, objective, _, requisite = self.task
-        if requisite.policy_cells < FEW_POLICY_CELLS or not has_large_tables(network):
+        network, objective = self.task.network, self.task.objective
+        if self.task.requisite.policy_cells < FEW_POLICY_CELLS or not has_large_tables(network):
             return False
         if network.is_batch or not (network.perfect_recall and objective.is_linear):
             return False

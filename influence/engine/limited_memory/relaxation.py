@@ -71,7 +71,7 @@ class Relaxation:
         return unless_refused(self._optima, _seeing_all(network), limits)
 
     def _optima(self, network: Network, limits: Limits) -> np.ndarray:
-        method = Elimination(Task(network, self._objective, limits, find_requisite(network, self._objective)))
+        method = Elimination(Task(network, self._objective, limits))
         self.seconds += method.estimate().seconds
         return method.solve_batch().values
 

@@ -15,7 +15,6 @@ from influence.engine.limited_memory.reduction import extremal_decisions, minima
 from influence.engine.method import Task
 from influence.engine.objective import Objective
 from influence.engine.outcome import Outcome
-from influence.engine.planning.requisite import find_requisite
 from influence.engine.transforms import follow
 from influence.engine.value_vectors.method import ValueVectors
 from influence.engine.value_vectors.refinement import solve_by_vectors, try_exact_vectors
@@ -32,15 +31,15 @@ LAST_SHARE = 0.9  # of the time that is left, as the rules still have to be list
 
 def solve_without_recall(task: Task) -> Outcome:
     """Settle the decisions that can be solved alone, for as long as there are any, and search over the rest."""
-    network, objective, limits, _ = task
+    network, objective, limits = task.network, task.objective, task.limits
     deadline = Deadline(limits.seconds)
     settled: dict[str, Policy] = {}
     while True:
         network, found = minimal_reduction(network, objective)
         if not found:
-            requisite = find_requisite(network, objective)
-            if recall_adds_nothing(network, requisite):
-                outcome = Elimination(Task(network, objective, limits, requisite)).solve()
+            rest = Task(network, objective, limits)
+            if recall_adds_nothing(network, rest.requisite):
+                outcome = Elimination(rest).solve()
                 break
             if objective.is_linear and not deadline.has_passed:
                 extremal = extremal_decisions(network)
@@ -64,8 +63,8 @@ def _search(network: Network, limits: Limits, objective: Objective, deadline: De
         return exact
     if limits.may_estimate and not stages:
         # Where branch and bound has no time even to start, the refusal leads to a search by simulation.
-        task = Task(network, objective, limits, find_requisite(network, objective))
-        limits.require("the search", seconds=branching_seconds(network, evaluation_cost(task)))
+        evaluation = evaluation_cost(Task(network, objective, limits))
+        limits.require("the search", seconds=branching_seconds(network, evaluation))
     with_recall = _optimum_with_recall(network, time_share(1 / 8, SHORT_SECONDS), objective)
     bound = with_recall.upper_bound if with_recall else math.inf
     short_try = Patience(limits.seconds, most_seconds=min(limits.seconds / 16, SHORT_SECONDS))
@@ -90,8 +89,7 @@ def _search(network: Network, limits: Limits, objective: Objective, deadline: De
 
 def _optimum_with_recall(network: Network, limits: Limits, objective: Objective) -> Outcome | None:
     """Return the outcome if the decisions recalled everything, which none without recall can beat, if it fits."""
-    recalling = evolve(network, perfect_recall=True)
-    task = Task(recalling, objective, limits.quiet(), find_requisite(recalling, objective))
+    task = Task(evolve(network, perfect_recall=True), objective, limits.quiet())
     by_vectors = ValueVectors(task)
     return unless_refused(by_vectors.solve if by_vectors.applies() else Elimination(task).solve)
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from influence.engine.contraction import log_of
 from influence.engine.objective import Objective
 from influence.engine.requirements.evaluation import BoundGoal, allowance, grain, smallest_term
 from influence.engine.requirements.gauges import ExponentialUtility, Gauge, Mean, excess_gauge, statistic_value
@@ -153,7 +152,7 @@ class _GoalSolver:
                 bound = scale.certain_equivalent(found.bound)
                 return found._replace(bound=bound, divided_bound=bound)
             chances = features.chances(found.best.vector)
-            value = self._objective.average(chances, log_of(chances), totals, (0,)).item()
+            value = self._objective.mean(chances, totals).item()
             if abs(value - origin) <= NEAR_TOLERANCES * tolerance:
                 break
             origin, start = value, [found.best]

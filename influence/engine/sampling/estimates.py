@@ -120,11 +120,8 @@ class Simulation:
         """Return how far one more history would move the value, if a utility in it were as extreme as it can be."""
         table, (lowest, highest) = self._tables[utility], self._seen[utility]
         fall, rise = lowest - table.min(where=table > -np.inf, initial=lowest), table.max() - highest
-        share = self._missed_share
-        if tolerance := objective.risk_tolerance:
-            fallen = tolerance * np.logaddexp(math.log1p(-share), math.log(share) + fall / tolerance)
-            return float(max(fallen, share * min(rise, tolerance)))
-        return share * float(max(fall, rise))
+        shares = np.array([1 - self._missed_share, self._missed_share])
+        return max(abs(objective.mean(shares, np.array([0, change])).item()) for change in (-fall, rise))
 
 
 def _weighted_mean(values: np.ndarray, shares: np.ndarray) -> SimulatedValue:

@@ -66,6 +66,10 @@ class ValueVectors(Method):
         return self._table_seconds < self.task.limits.seconds
 
     @cached_property
+    def _can_eliminate(self) -> bool:
+        return self._tables_fit and unless_refused(Elimination(self.task).estimate) is not None
+
+    @cached_property
     def _suits_sets(self) -> bool:
         for stage in self._stages:
             is_wide = stage.cells(stage.end.variables, stage.observed) > WIDEST_CUT_OF_SETS
@@ -81,16 +85,15 @@ class ValueVectors(Method):
         return unless_refused(require_room_for, self._stages, self.task.limits)
 
     def applies(self) -> bool:
-        network, _, _, requisite = self.task
-        if requisite.policy_cells < FEW_POLICY_CELLS or not network.perfect_recall or network.is_batch:
+        network = self.task.network
+        if self.task.requisite.policy_cells < FEW_POLICY_CELLS or not network.perfect_recall or network.is_batch:
             return False
+        fewest_set_seconds = costs.SECONDS_PER_VECTOR_SET * len(network.decisions)
+        if self._table_seconds <= fewest_set_seconds and self._can_eliminate:
+            return False  # as would be found below, but cutting a long chain into stages takes as long as solving it
         if not self._stages:
             return False
-        if self._suits_sets:
-            return True
-        if self._point_cells is None:
-            return False
-        return not self._tables_fit or unless_refused(Elimination(self.task).estimate) is None
+        return self._suits_sets or (self._point_cells is not None and not self._can_eliminate)
 
     def estimate(self) -> CostEstimate:
         require_time_for(self._stages, self.task.limits)
@@ -106,7 +109,7 @@ class ValueVectors(Method):
         from influence.engine.horizons.point_based import PointSearch
         from influence.engine.value_vectors.refinement import solve_by_vectors
 
-        _, objective, limits, _ = self.task
+        objective, limits = self.task.objective, self.task.limits
         self.estimate()  # which refuses what cannot be done in time
         if not self._suits_sets:
             return self._by_points_alone()

@@ -42,7 +42,7 @@ class WorkupEnumeration(Method):
 
     def _given(self, strategy: Strategy) -> Method:
         """Return the method for the work-up alone, once the other decisions follow `strategy`."""
-        task = self.task._replace(network=follow(self.task.network, strategy))
+        task = evolve(self.task, network=follow(self.task.network, strategy))
         return exact if (exact := WorkupInduction(task)).applies() else WorkupBounds(task)
 
     def estimate(self) -> CostEstimate:

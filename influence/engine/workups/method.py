@@ -109,10 +109,10 @@ class WorkupBounds(Method):
         return untested.estimate()._replace(method="work-up search", is_floor=True)
 
     def _exact(self, network: Network) -> WorkupInduction:
-        return WorkupInduction(self.task._replace(network=network))
+        return WorkupInduction(evolve(self.task, network=network))
 
     def solve(self) -> Outcome:
-        network, objective, limits, _ = self.task
+        network, objective, limits = self.task.network, self.task.objective, self.task.limits
         if _can_search(self.task):
             return WorkupSearch(Worlds(network, limits), limits).solve()
         outcome = self._best_shortlist()

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from influence.engine.elimination.method import Elimination
 from influence.engine.method import Task
 from influence.engine.objective import Objective
-from influence.engine.planning.requisite import find_requisite
 from influence.engine.workups.worlds import world_names
 from influence.model.budget.limits import Limits, unless_refused
 from influence.model.graph import reachable
@@ -40,7 +39,7 @@ def informed_bound(network: Network, limits: Limits, objective: Objective) -> fl
             variables.append(variable)
     flags = {test.flag for workup in network.workups.values() for test in workup.tests}
     relaxed = Network.of(each for each in variables if each.kind == DECISION or each.name not in flags)
-    outcome = unless_refused(Elimination(Task(relaxed, objective, limits, find_requisite(relaxed, objective))).solve)
+    outcome = unless_refused(Elimination(Task(relaxed, objective, limits)).solve)
     if outcome is None:
         return float(sum(network.table(position).max() for position in network.of_kind(UTILITY)))
     return outcome.value

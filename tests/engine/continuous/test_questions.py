@@ -63,6 +63,14 @@ def test_the_roc_curve_and_the_value_of_each_cut_off():
     assert found.values == approx(health(found.cut_offs))
 
 
+def test_a_vast_risk_tolerance_values_cut_offs_and_rules_as_none_does():
+    plain, tolerant = influence.solve("cutoff"), influence.solve("cutoff", risk_tolerance=1e18)
+    [found] = score_cut_offs(tolerant)
+    assert found.values == approx(health(found.cut_offs))
+    for rule, wanted in zip(*(each.to_dict()["policies"]["treat"]["rules"] for each in (tolerant, plain))):
+        assert rule["values"] == approx(wanted["values"], abs=1e-3)
+
+
 def test_a_boundary_over_two_scores_is_shown_by_some_of_its_rules():
     lines = run(f"solve {(FOLDER / 'continuous' / 'two-scores.yaml').as_posix()}").stdout.splitlines()
     rules = [line.split() for line in lines if " above " in line and line.endswith("yes")]

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -6,6 +8,7 @@ from scipy.optimize import linprog
 import influence
 from influence.engine import Objective
 from influence.engine.objective import EXPECTED_UTILITY
+from influence.engine.planning.planner import plan_decisions
 from influence.engine.value_vectors.pruning import prune
 from influence.engine.value_vectors.refinement import solve_by_vectors, solve_in_one_pass
 from influence.engine.value_vectors.stages import cut_into_stages
@@ -90,6 +93,15 @@ def test_an_option_in_a_graph_is_valued_at_its_best_follow_up(risk_tolerance):
     first = influence.solve("pump", risk_tolerance=risk_tolerance).policies["inspect_1"].rules()[0]
     for option, value in first.values.items():
         assert value == approx(influence.solve("pump", fix={"inspect_1": option}, risk_tolerance=risk_tolerance).value)
+
+
+def test_a_long_chain_that_elimination_suits_is_planned_once_and_never_cut(monkeypatch):
+    planning = Mock(wraps=plan_decisions)
+    monkeypatch.setattr("influence.engine.method.plan_decisions", planning)
+    monkeypatch.setattr("influence.engine.value_vectors.method.FEW_POLICY_CELLS", 100)
+    monkeypatch.setattr("influence.engine.value_vectors.method.cut_into_stages", None)
+    influence.solve(influence.from_dict(families.observed_state(50, 1, 10, 3)))
+    assert planning.call_count == 1
 
 
 def test_too_many_periods_for_the_time_limit_are_refused_before_any_is_solved():

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from influence.analysis.strategies.situations import pooled
 from influence.engine import Objective, first_best, marginal
 from influence.model.errors import InfluenceError, LimitError
 from influence.model.nodes import CHANCE, DECISION, UTILITY, Node
@@ -99,7 +98,7 @@ def _roll_back(events: list[Node], logs: np.ndarray, values: np.ndarray, objecti
     if len(parts) == 1:
         return parts[0]
     shares = np.exp(state_logs[states] - np.logaddexp.reduce(state_logs))
-    value = -math.inf if worths.min() == -np.inf else pooled(shares, worths[:, None], objective)[1].item()
+    value = -math.inf if worths.min() == -np.inf else objective.mean(shares, worths).item()
     if not any(part.forks for part in parts) and not exceeds(worths.max(), worths.min()):
         return RolledBack(value)  # it makes no difference how this turns out
     return RolledBack(value, event, tuple(map(Fork, states, parts, shares.tolist())))
