@@ -84,8 +84,8 @@ def _solved(problem: Problem) -> Solution:
         return Solution.of(problem)
     from influence.results.underway import solve_underway
 
-    unseen = [name for name in problem.conditions.evidence if not problem.can_see(name)]
-    problem.conditions.with_evidence_on(unseen).require_early_evidence(problem.diagram)
+    seen = [name for name in problem.conditions.evidence if problem.can_see(name)]
+    problem.conditions.without_evidence_on(seen).require_early_evidence(problem.diagram)
     return solve_underway(problem)
 
 

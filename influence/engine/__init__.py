@@ -31,7 +31,7 @@ from influence.engine.problems.problem import (
     StagedAdvice,
 )
 from influence.engine.problems.strategy_diff import MOST_CHANGES, Change, StrategyDiff
-from influence.engine.sampling.estimates import SampledPosteriors, SimulatedValue, sampled_posteriors, simulated_value
+from influence.engine.sampling.estimates import SimulatedValue, sampled_posteriors
 from influence.engine.segment import Segment
 from influence.engine.solver import optimise
 from influence.engine.ties import first_best, term_sizes, tied_with
@@ -62,7 +62,6 @@ __all__ = [
     "PayoffScenario",
     "Payoffs",
     "Problem",
-    "SampledPosteriors",
     "Segment",
     "Settings",
     "SimulatedValue",
@@ -84,7 +83,6 @@ __all__ = [
     "posteriors",
     "require_unreachable",
     "sampled_posteriors",
-    "simulated_value",
     "tables_in_plan_order",
     "term_sizes",
     "tied_with",

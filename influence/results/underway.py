@@ -7,7 +7,6 @@ from attrs import evolve, field, frozen
 from influence.engine import Attainment, Problem
 from influence.model.budget.limits import Limits
 from influence.model.errors import ImpossibleEvidenceError
-from influence.model.graph import children_of, reachable
 from influence.model.json_types import JsonObject
 from influence.model.specification.requirements import NO_GOAL
 from influence.results.next_move import implied_options
@@ -107,12 +106,11 @@ def solve_underway(problem: Problem) -> Solution:
 def _followed(problem: Problem) -> Solution:
     if not (late := late_evidence(problem)):
         return Solution.of(problem)
-    early = problem.conditions.with_evidence_on(set(problem.conditions.evidence) - set(late))
+    early = problem.conditions.without_evidence_on(late)
     return SolutionUnderway.following(Solution.of(problem.under(early)), problem)
 
 
 def late_evidence(problem: Problem) -> list[str]:
     """Return the nodes with evidence that an open decision influences."""
-    children = children_of(problem.conditions.open_parents(problem.diagram))
-    influenced = reachable(children, problem.open_decisions)
+    influenced = problem.influenced_nodes()
     return [name for name in problem.conditions.evidence if name in influenced]

@@ -142,7 +142,7 @@ def _draw(scene: Scene, inputs: list[InputTrials], axes: "Axes") -> None:
         draw_bar(bar, row, scene.solved.value, axes)
     axes.axvline(scene.solved.value, color="black", linewidth=1)
     label_rows(axes, [bar.label for bar in bars], in_unit(scene.headline[0], value_unit(scene.problem)))
-    if (maximized := scene.problem.goal.maximizes) and maximized.kind == "p":
+    if (maximized := scene.problem.goal.maximizes) and maximized.is_chance:
         percentages(axes.xaxis)
     ends_legend(axes)
 

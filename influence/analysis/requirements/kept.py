@@ -67,18 +67,20 @@ class KeptStrategy:
 def best_qualifying(problem: Problem) -> float:
     """Return the value of the best strategy that qualifies, or minus infinity. It is found as a sweep would."""
     outcome = problem.batch_optimum()
-    if outcome.values[0] == -math.inf or not problem.diagram.has_continuous_nodes:
+    if outcome.values[0] == -math.inf or not problem.is_approximated:
         return float(outcome.values[0])
     return problem.with_goal(NO_GOAL).value_of(outcome.find_strategy())  # on the same grid as its rival
 
 
 def _moved_limit(stated: Attainment, here: Attainment) -> Requirement:
+    """Return the requirement with a limit that leaves a strategy as much to spare `here` as at the stated values."""
     if stated.value is None or here.value is None:
         return here.requirement
     slack = stated.value - stated.limit if stated.is_met_outright else 0.0
     limit = here.value - slack
-    is_chance = here.requirement.statistic.kind == "p"
-    return evolve(here.requirement, limit=min(max(limit, 0.0), 1.0) if is_chance else limit)
+    if here.requirement.statistic.is_chance:
+        limit = min(max(limit, 0.0), 1.0)
+    return evolve(here.requirement, limit=limit)
 
 
 def mean_gain(gains: np.ndarray, weights: np.ndarray) -> MonteCarloEstimate:

@@ -13,7 +13,6 @@ from influence.engine import Problem
 from influence.model.budget.limits import unless_refused
 from influence.model.continuous.intervals import ValueRange
 from influence.model.continuous.quantity import Quantity
-from influence.model.graph import children_of, reachable
 from influence.model.json_types import JsonObject
 from influence.model.nodes import CHANCE, Node
 from influence.model.strategy import Strategy
@@ -35,7 +34,7 @@ class NodeSetting(NamedTuple):
 def settings_of(problem: Problem, node: Node, belief: np.ndarray | Quantity) -> list[NodeSetting]:
     """Return what a node's bar varies: each possible state or, if those are many, a few that stand for them."""
     # Knowing the state makes any other evidence on the node idle.
-    conditions = problem.conditions.with_evidence_on(set(problem.conditions.evidence) - {node.name})
+    conditions = problem.conditions.without_evidence_on([node.name])
     if isinstance(belief, Quantity):
         texts = dict.fromkeys(belief.quantile_text(level) for level in LEVELS)
         given = {text: conditions.with_range(node.name, ValueRange.at(float(text))) for text in texts}
@@ -112,7 +111,7 @@ class NodeBar(NamedTuple):
 def variable_nodes(problem: Problem) -> list[Node]:
     """Return the chance nodes that can be known beforehand: no open decision influences them, and they come once."""
     diagram, conditions = problem.diagram, problem.conditions
-    influenced = reachable(children_of(conditions.open_parents(diagram)), problem.open_decisions)
+    influenced = problem.influenced_nodes()
     return [
         node
         for node in diagram.of_kind(CHANCE)

@@ -55,11 +55,11 @@ class Conditions:
     def without_evidence(self) -> "Conditions":
         return Conditions(self.fixed)
 
-    def with_evidence_on(self, names: Collection[str]) -> "Conditions":
-        """Return the conditions with no evidence but that on these nodes."""
-        observed = {name: state for name, state in self.observed.items() if name in names}
-        likelihoods = {name: weights for name, weights in self.likelihoods.items() if name in names}
-        ranges = {name: given for name, given in self.ranges.items() if name in names}
+    def without_evidence_on(self, names: Collection[str]) -> "Conditions":
+        """Return the conditions with no evidence of any kind on these nodes."""
+        observed = {name: state for name, state in self.observed.items() if name not in names}
+        likelihoods = {name: weights for name, weights in self.likelihoods.items() if name not in names}
+        ranges = {name: given for name, given in self.ranges.items() if name not in names}
         return evolve(self, observed=observed, likelihoods=likelihoods, ranges=ranges)
 
     def with_range(self, name: str, given: ValueRange) -> "Conditions":
@@ -67,9 +67,7 @@ class Conditions:
 
     def off_intervals(self) -> "Conditions":
         """Return the conditions with their `ranges` no longer said in states."""
-        observed = {name: state for name, state in self.observed.items() if name not in self.ranges}
-        likelihoods = {name: weights for name, weights in self.likelihoods.items() if name not in self.ranges}
-        return evolve(self, observed=observed, likelihoods=likelihoods)
+        return evolve(self.without_evidence_on(self.ranges), ranges=self.ranges)
 
     def on_intervals(self, diagram: Diagram) -> "Conditions":
         """Return the conditions with each of their `ranges` said in the diagram's states, where it has those."""

@@ -37,7 +37,6 @@ class NetworkProblem(Problem):
 
     run_length: int | None = field(default=None, kw_only=True)
 
-    strategy_noun: ClassVar[str] = "strategy"
     takes_batches: ClassVar[bool] = True
 
     def network(self, strategy: Strategy = NO_STRATEGY) -> Network:
@@ -57,9 +56,8 @@ class NetworkProblem(Problem):
 
     def _by_induction(self, network: Network, given: Strategy) -> Outcome | None:
         """Return the optimum after `given` if backward induction can follow it, which holds one period at a time."""
-        if self.run_length is not None:
-            return None
-        if not given.policies or self.conditions.evidence or self.conditions.fixed or not has_large_tables(network):
+        is_plain = self.run_length is None and not (self.conditions.evidence or self.conditions.fixed)
+        if not (is_plain and given.policies and has_large_tables(network)):
             return None
         method = choose_method(network, self.limits, self.objective)
         return method.solve_after(given) if isinstance(method, BackwardInduction) and method.can_follow(given) else None
@@ -86,9 +84,9 @@ class NetworkProblem(Problem):
 
     def _value_on(self, network: Network, strategy: Strategy) -> float:
         outcome = self._by_induction(network, strategy)
-        return (
-            outcome.value if outcome else network_value(self._prepared(network, strategy), self.limits, self.objective)
-        )
+        if outcome:
+            return outcome.value
+        return network_value(self._prepared(network, strategy), self.limits, self.objective)
 
     def criteria(self, strategy: Strategy) -> dict[str, float]:
         plain = evolve(self, objective=EXPECTED_UTILITY)
@@ -152,9 +150,9 @@ class NetworkProblem(Problem):
         return HorizonDiffs(self.network(), self.diagram, self.limits)
 
     def is_linear_in(self, names: Collection[str]) -> bool:
-        return (
-            self.objective.is_linear and not self.diagram.workups and is_linear_in(self.diagram, self.settings, names)
-        )
+        if self.diagram.workups:  # whose `max_tests` may be a formula too
+            return False
+        return self.objective.is_linear and is_linear_in(self.diagram, self.settings, names)
 
     def segment_to(self, other: Self) -> Segment | None:
         self.conditions.require_early_evidence(self.diagram)

@@ -24,7 +24,7 @@ from influence.engine.solver import choose_method, optimise_batch
 from influence.model.budget.limits import Limits, unless_refused
 from influence.model.diagram import Diagram, Model, bind
 from influence.model.errors import Fault, InfluenceError
-from influence.model.graph import children_of
+from influence.model.graph import children_of, reachable
 from influence.model.network import Network
 from influence.model.nodes import DECISION, UTILITY, Node
 from influence.model.specification.requirements import NO_GOAL, Goal, Requirement
@@ -250,6 +250,10 @@ class Problem(ABC):
     def open_decisions(self) -> list[str]:
         """The decisions that are not fixed, in order."""
         return [name for name in self.diagram.decisions if name not in self.conditions.fixed]
+
+    def influenced_nodes(self) -> Collection[str]:
+        """Return the open decisions, and all that they influence."""
+        return reachable(children_of(self.conditions.open_parents(self.diagram)), self.open_decisions)
 
     def can_see(self, name: str) -> bool:
         """Return whether some decision observes a node, or may test it."""

@@ -71,20 +71,16 @@ class _GoalAnswer(NamedTuple):
 
 
 @frozen(eq=False)
-class ContinuousGoalProblem(GoalProblem):
-    """Its `base` is a `ContinuousProblem`."""
+class ContinuousGoalProblem(GoalProblem[ContinuousProblem]):
+    """A `GoalProblem` on grids. Once it is `suited_to` a strategy, it keeps that optimum as its `answer`."""
 
     answer: _GoalAnswer | None = field(default=None, kw_only=True)
 
     is_approximated: ClassVar[bool] = True
 
-    @property
-    def _continuous(self) -> ContinuousProblem:
-        return cast(ContinuousProblem, self._plain)
-
     @cached_property
     def _bound(self) -> BoundGoal:
-        return BoundGoal.of(self.goal, evolve(self._continuous.discretiser.source, model=self.diagram.model))
+        return BoundGoal.of(self.goal, evolve(self._plain.discretiser.source, model=self.diagram.model))
 
     @property
     def _question(self) -> tuple[Conditions, Objective]:
@@ -122,7 +118,7 @@ class ContinuousGoalProblem(GoalProblem):
 
     def _quick_optimum(self, level: int = SWEEP_LEVEL) -> Outcome:
         """Return the optimum on one coarse grid, so that a sweep takes no longer than a few solves."""
-        discretiser, problem_on = self._continuous.grids_for(self._bound.probed, NO_STRATEGY)
+        discretiser, problem_on = self._plain.grids_for(self._bound.probed, NO_STRATEGY)
         best = self._search_on(problem_on(discretiser.at_level(level)), self._bound, NO_STRATEGY)
         for _ in range(ROUGH_ROUNDS if self.limits.is_rough else SWEEP_ROUNDS):
             if cuts := _around_cut_offs(best.strategy):
@@ -166,7 +162,7 @@ class ContinuousGoalProblem(GoalProblem):
     def _searched(self, partial: Strategy, plain: Outcome | None) -> Outcome:
         """Search on ever finer grids, and polish the cut-offs on the last."""
         goal = self._bound
-        discretiser, problem_on = self._continuous.grids_for(goal.probed, partial)
+        discretiser, problem_on = self._plain.grids_for(goal.probed, partial)
         by_grid: dict[Diagram, Best] = {}
 
         def optimum_on(diagram: Diagram) -> np.ndarray:
@@ -208,7 +204,7 @@ class ContinuousGoalProblem(GoalProblem):
         It returns the last strategy that qualifies, if any does, with its cut-offs rounded as a reader will see them.
         """
         goal, cuts = self._bound, dict[str, np.ndarray]()
-        discretiser, problem_on = self._continuous.grids_for(goal.probed, partial)
+        discretiser, problem_on = self._plain.grids_for(goal.probed, partial)
         tried: list[tuple[Best, Assessed]] = []
         margins = np.zeros(len(goal.requirements))
         for done in range(ROUNDS + CORRECTIONS):
@@ -240,7 +236,7 @@ class ContinuousGoalProblem(GoalProblem):
 
     def _assess(self, strategy: Strategy) -> Assessed:
         goal = self._bound
-        discretiser, problem_on = self._continuous.grids_for(goal.probed, strategy)
+        discretiser, problem_on = self._plain.grids_for(goal.probed, strategy)
 
         def figures(diagram: Diagram) -> np.ndarray:
             network = problem_on(diagram).network(regridded(strategy, diagram))

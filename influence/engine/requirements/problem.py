@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -32,6 +32,8 @@ from influence.model.tolerance import REQUIREMENT_ROUNDING
 PLAIN_SHARE, SEARCH_SHARE = 1 / 4, 1 / 2
 NONE_QUALIFIES = Outcome(-math.inf, -math.inf, NO_STRATEGY)
 
+Base = TypeVar("Base", bound=Problem)
+
 
 class Assessed(NamedTuple):
     """How a whole strategy meets each requirement, and the value that is maximised, with its error if it has one."""
@@ -46,17 +48,17 @@ class Assessed(NamedTuple):
 
 
 @frozen(eq=False)
-class GoalProblem(Problem):
+class GoalProblem(Problem, Generic[Base]):
     """The `base` problem with a goal. Its optimum is minus infinity if no strategy qualifies.
 
     A strategy that is given in part is completed so as to qualify if it can be, and otherwise as well as it can be.
     """
 
-    base: Problem = field(kw_only=True)
+    base: Base = field(kw_only=True)
     _goal: Goal = field(kw_only=True)
 
     @classmethod
-    def around(cls, plain: Problem, goal: Goal) -> Self:
+    def around(cls, plain: Base, goal: Goal) -> Self:
         """Return the problem with this goal, or refuse a goal that does not fit its diagram."""
         if refusal := plain.diagram.model.why_no_requirements:
             raise InfluenceError(refusal)
@@ -73,7 +75,7 @@ class GoalProblem(Problem):
         return self._plain.with_goal(goal)
 
     @cached_property
-    def _plain(self) -> Problem:
+    def _plain(self) -> Base:
         """The base, brought into line with whatever has been changed here."""
         shared = {name: getattr(self, name) for name in ("diagram", "limits", "settings", "conditions", "objective")}
         return evolve(self.base, **shared)
@@ -93,10 +95,11 @@ class GoalProblem(Problem):
         if not case:
             return self
         conditions.require_early_evidence(diagram)
-        earlier = diagram.decisions[: diagram.decisions.index(self.open_decisions[-1])] if self.open_decisions else ()
-        made = {each for each in earlier if each not in diagram.workups and any(diagram.knows(each, it) for it in case)}
+        last_open = diagram.decisions.index(self.open_decisions[-1]) if self.open_decisions else 0
+        earlier = [name for name in diagram.decisions[:last_open] if name not in diagram.workups]
+        made = {decision for decision in earlier if any(diagram.knows(decision, name) for name in case)}
         fixed = {name: option for name, option in conditions.fixed.items() if name not in made}
-        return self.under(evolve(conditions.with_evidence_on(set(conditions.evidence) - set(case)), fixed=fixed))
+        return self.under(evolve(conditions.without_evidence_on(case), fixed=fixed))
 
     def require_all_cases(self) -> None:
         if self.case_evidence:

@@ -30,7 +30,7 @@ def show(result: VersusFrontier) -> Iterator[Block]:
     alt = "A point for each efficient strategy, with the best on average marked."
     yield chart("frontier", f"Expected utility against {text}", alt, partial(_draw, result))
     columns = [
-        Column(text, "probability" if result.statistic.kind == "p" else "number"),
+        Column(text, "probability" if result.statistic.is_chance else "number"),
         Column(_total_title(result), "number"),
         Column("Gives up", "number"),
         Column("Strategy"),
@@ -73,6 +73,6 @@ def _draw(result: VersusFrontier, axes: "Axes") -> None:
     ]
     axes.set(xlabel=result.statistic.text, ylabel=_total_title(result))
     plain_numbers(axes.xaxis, axes.yaxis)
-    if result.statistic.kind == "p":
+    if result.statistic.is_chance:
         axes.xaxis.set_major_formatter(PercentFormatter(1))
     legend(axes, handles, ["efficient", "best on average"])

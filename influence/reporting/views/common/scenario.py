@@ -43,7 +43,7 @@ def value_unit(problem: Problem) -> str:
 def value_text(problem: Problem, value: float) -> str:
     """Return an amount of what is maximised."""
     maximized = problem.goal.maximizes
-    return percent(value) if maximized and maximized.kind == "p" else amount(value, value_unit(problem))
+    return percent(value) if maximized and maximized.is_chance else amount(value, value_unit(problem))
 
 
 def introducing(title: str) -> str:

@@ -77,6 +77,6 @@ def _draw(result: RequirementUncertainty, at: int, axes: "Axes") -> None:
     handles.append(axes.axvline(stated.limit, color="black", linewidth=1))
     axes.set(xlabel=stated.requirement.statistic.text, ylabel=scale.title("Expected {}"))
     plain_numbers(axes.xaxis, axes.yaxis)
-    if stated.requirement.statistic.kind == "p":
+    if stated.requirement.statistic.is_chance:
         percentages(axes.xaxis)
     legend(axes, handles, ["meets it", "fails it", "the limit"])

@@ -61,7 +61,7 @@ def _following_text(solution: Solution) -> str:
 
 
 def statistic_text(statistic: Statistic, value: float) -> str:
-    return percent(value) if statistic.kind == "p" else amount(value)
+    return percent(value) if statistic.is_chance else amount(value)
 
 
 def attained_text(attainment: Attainment) -> str:
@@ -71,9 +71,9 @@ def attained_text(attainment: Attainment) -> str:
         return "its condition never holds"
     text = statistic_text(statistic, value)
     if not attainment.is_met and text == statistic_text(statistic, attainment.limit):
-        text = f"{entry_text(100 * value, 'exact')}%" if statistic.kind == "p" else entry_text(value, "exact")
-    if attainment.error and attainment.error > 1e-9 * (1 if statistic.kind == "p" else abs(value)):
-        scale, sign = (100, "%") if statistic.kind == "p" else (1, "")
+        text = f"{entry_text(100 * value, 'exact')}%" if statistic.is_chance else entry_text(value, "exact")
+    if attainment.error and attainment.error > 1e-9 * (1 if statistic.is_chance else abs(value)):
+        scale, sign = (100, "%") if statistic.is_chance else (1, "")
         text += f" ± {amount(float(f'{scale * attainment.error:.1g}'))}{sign}"
     return text
 
