@@ -242,6 +242,5 @@ def _refuse_idle(reason: str, **arguments: object) -> None:
 
 def _staged(plan: PlanLike, lot: Lot) -> Plan:
     """Return a staged plan for this lot."""
-    staged = plan_for(lot, plan, None)
-    assert isinstance(staged, Plan)
+    (staged,) = procedure_of(plan_for(lot, plan, None)).staged
     return staged

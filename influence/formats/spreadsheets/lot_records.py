@@ -28,12 +28,12 @@ _FAILED = (
 _SAMPLE_COLUMN = (
     "drawn_column",
     re.compile(rf"n|samples?|sample ?(size|{_UNITS})|({_UNITS} )?{_TESTED}( {_UNITS})?"),
-    "the sample's size",
+    "is the size of the sample",
 )
 _POSITIVES_COLUMN = (
     "found_column",
     re.compile(rf"({_UNITS} )?{_FAILED}( (found|count|in sample|{_UNITS}))?"),
-    "the sample's defective units",
+    "counts the defective units in the sample",
 )
 
 
@@ -124,7 +124,7 @@ def _renamings(drawn: str, found: str, lacking: str, header: Sequence[str]) -> l
     headings = [
         each for each in header if folded(each) not in taken and likely.fullmatch(folded(each).replace("_", " "))
     ]
-    return [Use(keyword, each, purpose=f"if that is {meaning}") for each in headings] or [Use(keyword, "HEADING")]
+    return [Use(keyword, each, purpose=f"if that {meaning}") for each in headings] or [Use(keyword, "HEADING")]
 
 
 def records_in(sheet: Sheet, drawn: str, found: str, counts_defects: bool = False) -> Records:

@@ -1,4 +1,4 @@
-"""A payoff as a sum of products: something that the inspector sees, times something that she does not.
+"""A payoff as a sum of products: a factor that the inspector sees, times one that is hidden.
 
 Expectations on counts are quick for such a product, whatever the size of the lot.
 """

@@ -1,6 +1,6 @@
 """What a lot is worth to someone who is told how many of its units are defective.
 
-Where a payoff depends on the sample, as when the test destroys or repairs units, even she may want to draw.
+Where a payoff depends on the sample, as when the test destroys or repairs units, drawing may pay even then.
 """
 
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ class InformedLots(NamedTuple):
 def best_for_each_lot(lot: Lot) -> InformedLots:
     """Return the best that can be done with each known lot, which is an upper bound on the value of any plan.
 
-    She may stop after any unit, and pays for one stage at most.
+    Drawing may stop after any unit, and one stage at most is paid for.
     """
     values = lot.untested.max(0)
     draws = np.zeros(len(values))

@@ -172,7 +172,7 @@ def _from_ratios(counts: np.ndarray, ratios: np.ndarray) -> CountWindow:
 
     Factorials of a large lot would round away an exact tie with a risk.
     """
-    logs = np.concatenate([[0.0], np.log(ratios[:-1]).cumsum()])
+    logs = np.concatenate([[0.0], log_of(ratios[:-1]).cumsum()])
     chances = np.exp(logs - logs.max())
     return _trimmed(CountWindow(int(counts[0]), chances / chances.sum()))
 

@@ -114,7 +114,10 @@ class Adviser:
                 return int(arrival.actions[met[0]]), int(arrival.further[met[0]])
         if self.ahead:
             return self._best_step(self.ahead, drawn, found)
-        return self._nearest_step(drawn, found)
+        if self.plan.is_adaptive and drawn >= self.plan.draws[0]:
+            message = f"no stage of this plan ends with {found:,} found in {drawn:,}"
+            raise InfluenceError(message, remedies=[LeaveOut("plan")])
+        return self.plan.step(drawn, found)
 
     def _best_step(self, ahead: NextStage, drawn: int, found: int) -> tuple[int, int]:
         """Return the best step from counts that the best plan never meets."""
@@ -123,18 +126,3 @@ class Adviser:
             return GO_ON, int(ahead.sizes[drawn, found])
         accepts = lot.first_best(lot.payoffs[:, drawn, found]) == 0
         return (ACCEPTS if accepts else REJECTS), 0
-
-    def _nearest_step(self, drawn: int, found: int) -> tuple[int, int]:
-        """Return a given plan's step from counts at which none of its stages ends."""
-        plan = self.plan
-        if plan.is_adaptive and drawn >= plan.draws[0]:
-            message = f"no stage of this plan ends with {found:,} found in {drawn:,}"
-            raise InfluenceError(message, remedies=[LeaveOut("plan")])
-        stage = int(np.searchsorted(plan.draws, drawn))
-        if drawn < plan.draws[stage]:
-            is_settled = plan.is_threshold and found >= plan.reject[stage] and not plan.is_adaptive
-            return (REJECTS, 0) if is_settled else (GO_ON, int(plan.draws[stage]) - drawn)
-        action = int(plan.actions(stage, found))
-        if action == GO_ON:
-            return GO_ON, int(plan.draws[stage + 1]) - drawn
-        return action, 0

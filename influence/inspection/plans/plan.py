@@ -144,6 +144,23 @@ class Plan:
             return self.table[stage, np.minimum(found, self.draws[stage])]
         return _threshold_actions(found, self.accept[stage], self.reject[stage])
 
+    def step(self, drawn: int, found: int) -> tuple[int, int]:
+        """Return the action after any number of draws, and the units from there to the end of the next stage.
+
+        Where no stage ends, there is a verdict only if the count leaves no doubt of it.
+        """
+        ended = int(np.searchsorted(self.draws, drawn, "right"))  # the stages that are complete
+        action = GO_ON
+        if ended and drawn == self.draws[ended - 1]:
+            action = int(self.actions(ended - 1, found))
+        elif self.is_threshold and not self.is_adaptive:
+            if ended and found <= self.accept[ended - 1] and found < self.reject[:ended].min():
+                action = ACCEPTS
+            elif ended < len(self.draws) and found >= self.reject[ended]:
+                action = REJECTS
+        has_next = action == GO_ON and ended < len(self.draws)
+        return action, int(self.draws[ended]) - drawn if has_next else 0
+
     def target(self, stage: int, found: np.ndarray) -> np.ndarray:
         """Return the stage to whose end a lot draws, if it goes on with each of these counts."""
         if self.targets is None:
@@ -227,7 +244,8 @@ class Plan:
 
 def spans_of(chosen: np.ndarray) -> list[Span]:
     """Return the first and the last position of each run of true values."""
-    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).tolist()
+    padded = np.concatenate([[False], chosen, [False]])
+    edges = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
     return [(low, high - 1) for low, high in zip(edges[::2], edges[1::2])]
 
 

@@ -128,7 +128,7 @@ class PoolComparison(Displayed):
 
     @property
     def best(self) -> PoolFigures:
-        """Without costs, no kind may win by missing more positives and so retesting less."""
+        # Tests are counted per positive found, so that no kind wins by missing more and so retesting less.
         finalists = [each for each in self.by_kind.values() if each]
         return min(
             finalists, key=lambda each: each.tests_per_unit / each.sensitivity if each.cost is None else each.cost

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import numpy as np
 from attrs import frozen
 
 from influence.formats.spreadsheets.lot_records import Records
@@ -95,7 +94,7 @@ def _follow(scheme: Scheme, standing: Standing, drawn: int, found: int, is_last:
     sampled_for = [name for name in (due, *scheme.severities) if drawn in scheme.severities[name].plan.draws]
     judged_on = next(iter(sampled_for), due)
     plan, passing, _ = scheme.severities[judged_on]
-    action = _action(plan, drawn, found)
+    action, more = plan.step(drawn, found)
     if action == GO_ON:
         if not is_last or drawn > plan.most_draws:
             raise InfluenceError(
@@ -105,23 +104,12 @@ def _follow(scheme: Scheme, standing: Standing, drawn: int, found: int, is_last:
                     "remove a lot that was inspected under another",
                 ],
             )
-        more = int(plan.draws[np.searchsorted(plan.draws, drawn, "right")]) - drawn
         return FollowedLot(due, judged_on, KEEP_DRAWING, more, due, False), standing
-    has_passed = _action(passing, drawn, found) == ACCEPTS
+    has_passed = passing.step(drawn, found)[0] == ACCEPTS
     standing = scheme.as_inspected(standing, judged_on)
     after = scheme.after(standing, has_passed)
     stops = scheme.discontinues(standing, has_passed)
     return FollowedLot(due, judged_on, ACTIONS[action], 0, after.severity, stops), after
-
-
-def _action(plan: Plan, drawn: int, found: int) -> int:
-    """Return what a plan does with a result. A sample of another size counts only where it leaves no doubt."""
-    if drawn > plan.most_draws:
-        return ACCEPTS if len(plan.draws) == 1 and found <= plan.accept[0] else GO_ON
-    stage = int(np.searchsorted(plan.draws, drawn))
-    if drawn == plan.draws[stage]:
-        return int(plan.actions(stage, found))
-    return REJECTS if found >= plan.reject[stage] else GO_ON
 
 
 @frozen(eq=False, repr=False)

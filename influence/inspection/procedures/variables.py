@@ -27,7 +27,7 @@ from influence.model.errors import InfluenceError
 from influence.model.formula.numerals import read_number, show_number
 from influence.model.json_types import JsonObject
 from influence.model.remedies import LeaveOut, Use
-from influence.model.tolerance import TINY
+from influence.model.tolerance import FIFTEENTH_DIGIT, TINY
 
 FORM = "write variables:N,K as in variables:43,1.587; add ,known for a known sigma, and ,two-sided for two limits"
 LOWER, UPPER = "lower", "upper"
@@ -269,7 +269,10 @@ class MeasuredVerdict(LotVerdict):
     @cached_property
     def indices(self) -> dict[str, float]:
         signs = {LOWER: 1, UPPER: -1}
-        return {side: signs[side] * (self.mean - limit) / self.sd for side, limit in self.limits.items()}
+        indices = {side: signs[side] * (self.mean - limit) / self.sd for side, limit in self.limits.items()}
+        # An index that is just k in decimals must not fall short of it in binary.
+        k, rounding = self.plan.k, FIFTEENTH_DIGIT * (np.abs(self.measurements).max() / self.sd + self.plan.k)
+        return {side: k if abs(index - k) <= rounding else index for side, index in indices.items()}
 
     @property
     def estimated_outside(self) -> float | None:

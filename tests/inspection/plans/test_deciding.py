@@ -80,3 +80,13 @@ def test_it_says_how_far_off_a_verdict_and_an_acceptance_are():
     assert (advice(0, 0).draw_next, advice(0, 0).draw_to_accept) == (4, 7)
     assert (advice(2, 1).draw_next, advice(2, 1).draw_to_accept) == (5, 8)
     assert (advice(7, 0).draw_next, advice(7, 0).draw_to_accept) == (0, None)
+
+
+@pytest.mark.parametrize(
+    ("drawn", "found", "action", "more"),
+    [(40, 0, "keep drawing", 10), (60, 1, "accept", 0), (60, 2, "keep drawing", 90), (60, 4, "reject", 0)],
+)
+@pytest.mark.parametrize("prefix", ["", "skiplot:5,25%,"])
+def test_a_count_within_a_stage_gets_a_verdict_that_is_beyond_doubt(prefix, drawn, found, action, more):
+    result = run_json(f"plan decide incoming-lot --drawn {drawn} --found {found} --plan {prefix}50,1,4+100,3,4")
+    assert (result["action"], result["lots"][0]["draw_next"]) == (action, more)

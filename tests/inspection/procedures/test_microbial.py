@@ -128,3 +128,8 @@ def test_a_designed_plan_is_assessed_under_another_spread():
     design = influence.plan_design(grams=25, sd=0.8, rql=-2)
     again, typed = (influence.plan_assess(each, grams=25, sd=0.4, at=-2) for each in (design, design.plan.name))
     assert again.to_dict() == typed.to_dict()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_share_of_positives_that_underflows_raises_no_warning():
+    assert influence.plan_assess("5,2", limits=100, sd=0.26).curves.accept_probability[0] > 0.99

@@ -1,5 +1,7 @@
 """Variables plans, against the noncentral t distribution and against simulated measurements."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -89,3 +91,12 @@ def test_two_limits_count_together():
         return influence.plan_decide([-1, 0, 1] * 5, plan="variables:15,1.5", **limits).action
 
     assert (action(lower=-1.35), action(upper=1.35), action(lower=-1.35, upper=1.35)) == ("accept", "accept", "reject")
+
+
+@pytest.mark.parametrize("offset", [0, 10, 250, 10_000])
+@pytest.mark.parametrize("sigma", ["known", "unknown"])
+def test_a_mean_that_is_just_k_inside_a_limit_is_accepted(offset, sigma):
+    values = [f"{offset}.{tenth}" for tenth in "234"]
+    decide = partial(influence.plan_decide, values, plan=f"variables:3,2,{sigma}", sd=0.1 if sigma == "known" else None)
+    assert decide(lower=f"{offset}.1").action == decide(upper=f"{offset}.5").action == "accept"
+    assert decide(lower=f"{offset}.1000001").action == decide(upper=f"{offset}.4999999").action == "reject"

@@ -62,7 +62,7 @@ def _summary(result: GroupPlans) -> Iterator[Paragraph]:
         now, then = (rounded(round(result.per_period(each))) for each in result.draws)
         yield Paragraph(f"The new plans draw {then} units {period}, in place of {now}.")
         if len(main := result.main_groups) < len(groups):
-            names = listed(group_name(group.labels) for group in main)
+            names = listed(group_name(group.labels) for group in main).removesuffix(".")
             yield Paragraph(
                 f"At least {MAIN_SHARE:.0%} of the saving comes from {counted(len(main), 'group')}: {names}."
             )
