@@ -112,7 +112,8 @@ def plan_decide(
     procedure = _procedure(plan, limits)
     results = _LotResults(drawn, found, drawn_column, found_column)
     scheme_options = SchemeOptions(date_column, by or None, start, lot_size, lot_size_column)
-    if not isinstance(procedure, Scheme):
+    scheme = procedure if isinstance(procedure, Scheme) else None
+    if scheme is None:
         _refuse_idle("only a scheme follows lots through time", **scheme_options._asdict())
     numbers = _verdict_numbers(procedure, lower=lower, upper=upper, sd=sd)
     has_inspection = lots is not None or _is_model(model)
@@ -132,14 +133,14 @@ def plan_decide(
 
     problem = require_open_lot(checked.pose(cast(ModelLike, model), goal=NO_GOAL)) if has_inspection else None
     result: Verdicts | SchemeStatus
-    if isinstance(procedure, Scheme):
+    if scheme:
         if problem:
-            refuse_idle_changes(problem, [procedure.name], checked, ["lot_size"] if lot_size is None else [])
+            refuse_idle_changes(problem, [scheme.name], checked, ["lot_size"] if lot_size is None else [])
         else:
             refuse_changes_without_model(checked)
             lots = cast(RecordsLike, model)
-        records = results.records(lots, any(each.counts_defects for each in procedure.staged))
-        result = follow_scheme(procedure, records, results.headings, problem.lot if problem else None, scheme_options)
+        records = results.records(lots, any(each.counts_defects for each in scheme.staged))
+        result = follow_scheme(scheme, records, results.headings, problem.lot if problem else None, scheme_options)
     elif problem:
         result = _staged_verdicts(problem, plan, batch, results, lots)
     else:

@@ -4,6 +4,7 @@ Expectations on counts are quick for such a product, whatever the size of the lo
 """
 
 import ast
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -75,19 +76,20 @@ def _split(tree: ast.expr) -> list[Term]:
             if len(left) * len(right) <= MOST_TERMS:
                 return [_times(first, second) for first in left for second in right]
         case ast.BinOp(op=ast.Div()) if len(list(ast.walk(tree))) < _LARGEST_SPLIT:
-            side = "hidden" if _is_hidden(tree.right) else "seen"
-            return [_changed(t, side, ast.BinOp(getattr(t, side).tree, tree.op, tree.right)) for t in _terms(tree.left)]
+            divisor = tree.right
+            return _changed(_terms(tree.left), divisor, lambda factor: ast.BinOp(factor, ast.Div(), divisor))
         case ast.IfExp(test=test):
-            side = "hidden" if _is_hidden(test) else "seen"
-            then = [_changed(t, side, ast.IfExp(test, getattr(t, side).tree, _ZERO)) for t in _terms(tree.body)]
-            other = [_changed(t, side, ast.IfExp(test, _ZERO, getattr(t, side).tree)) for t in _terms(tree.orelse)]
+            then = _changed(_terms(tree.body), test, lambda factor: ast.IfExp(test, factor, _ZERO))
+            other = _changed(_terms(tree.orelse), test, lambda factor: ast.IfExp(test, _ZERO, factor))
             return then + other
     return [Term(_formula(_ONE), _formula(tree))]
 
 
-def _changed(term: Term, side: str, tree: ast.expr) -> Term:
-    """Return the term with `tree` as its "seen" or its "hidden" factor."""
-    return term._replace(seen=_formula(tree)) if side == "seen" else term._replace(hidden=_formula(tree))
+def _changed(terms: list[Term], by: ast.expr, change: Callable[[ast.expr], ast.expr]) -> list[Term]:
+    """Return the terms with one factor changed: the hidden one if the expression `by` is hidden, else the seen one."""
+    if _is_hidden(by):
+        return [term._replace(hidden=_formula(change(term.hidden.tree))) for term in terms]
+    return [term._replace(seen=_formula(change(term.seen.tree))) for term in terms]
 
 
 def _times(first: Term, second: Term) -> Term:

@@ -53,6 +53,7 @@ class Formula:
         return formula
 
     @classmethod
+    @lru_cache(maxsize=1024)
     def of(cls, tree: ast.expr) -> "Formula":
         """Return a part of another formula as a formula of its own."""
         is_short = len(list(ast.walk(tree))) <= MAX_NESTING  # unparse recurses once for each term of a sum

@@ -1,1 +1,1 @@
-"""Views of sampling plans and lot records."""
+"""Views of sampling plans and their verdicts."""

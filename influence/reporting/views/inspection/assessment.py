@@ -6,16 +6,16 @@ from influence.inspection.operating_curves.assessment import Assessment
 from influence.inspection.operating_curves.process import HYPERGEOMETRIC
 from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
 from influence.reporting.numbers import counted, percent
-from influence.reporting.views.inspection.plan_curves import (
+from influence.reporting.views.inspection.plan_curves import plan_charts
+from influence.reporting.views.inspection.procedures import headline, procedure_blocks
+from influence.reporting.views.inspection.qualities import (
     WITHOUT_FALSE_ALARMS,
     concentration_text,
-    plan_charts,
     process_text,
     quality_text,
     quality_title,
     rate_text,
 )
-from influence.reporting.views.inspection.procedures import headline, procedure_blocks
 from influence.reporting.views.registry import view
 
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from influence.inspection.operating_curves.design import Design
 from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
 from influence.reporting.numbers import amount, percent
-from influence.reporting.views.inspection.plan_curves import (
+from influence.reporting.views.inspection.plan_curves import plan_charts
+from influence.reporting.views.inspection.plan_rules import bench_table
+from influence.reporting.views.inspection.procedures import headline, procedure_blocks
+from influence.reporting.views.inspection.qualities import (
     WITHOUT_FALSE_ALARMS,
-    plan_charts,
     process_text,
     quality_text,
     quality_title,
     rate_text,
 )
-from influence.reporting.views.inspection.plan_rules import bench_table
-from influence.reporting.views.inspection.procedures import headline, procedure_blocks
 from influence.reporting.views.registry import view
 
 

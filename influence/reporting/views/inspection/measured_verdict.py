@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from influence.inspection.procedures.variables import MeasuredVerdict
 from influence.reporting.blocks import Block, Column, Paragraph, Table
 from influence.reporting.numbers import amount, counted
-from influence.reporting.views.inspection.plan_curves import rate_text
-from influence.reporting.views.inspection.procedures import action_text, headline
+from influence.reporting.views.inspection.lot_rows import action_text
+from influence.reporting.views.inspection.procedures import headline
+from influence.reporting.views.inspection.qualities import rate_text
 from influence.reporting.views.registry import view
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from influence.inspection.procedures.microbial import MicrobialVerdict
 from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
 from influence.reporting.numbers import counted
-from influence.reporting.views.inspection.procedures import action_text, headline
+from influence.reporting.views.inspection.lot_rows import action_text
+from influence.reporting.views.inspection.procedures import headline
 from influence.reporting.views.registry import view
 
 

@@ -17,8 +17,9 @@ from influence.reporting.views.common.plan_change import change_text, per_lot_an
 from influence.reporting.views.common.scenario import opening
 from influence.reporting.views.common.worth import Scale
 from influence.reporting.views.inspection import plan_rules
-from influence.reporting.views.inspection.plan_curves import curve_charts, rate_text
+from influence.reporting.views.inspection.plan_curves import curve_charts
 from influence.reporting.views.inspection.procedures import scheme_on_lots
+from influence.reporting.views.inspection.qualities import rate_text
 from influence.reporting.views.registry import view
 
 if TYPE_CHECKING:

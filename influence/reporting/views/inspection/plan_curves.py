@@ -1,19 +1,16 @@
-"""What the views of plans share: the words for a rate and a process, and the charts of operating curves."""
+"""The charts of operating curves."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from influence.inspection.operating_curves.assessment import Assessment, Curves, curves_side_by_side
-from influence.inspection.operating_curves.process import MODELS, Process
-from influence.model.formula.numerals import significant
 from influence.reporting.blocks import Figure
 from influence.reporting.figures.axes import legend
 from influence.reporting.figures.charts import DASHES, chart
 from influence.reporting.numbers import amount
 from influence.reporting.views.inspection.plan_rules import CHART_STAGES, rule_chart
+from influence.reporting.views.inspection.qualities import quality_text, quality_title, rate_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,35 +22,6 @@ CHARTS = {
     "aoq": ("aoq", "Average outgoing quality (AOQ), if rejected lots are sorted", "Defective among outgoing units"),
     "ati": ("ati", "Average total inspection (ATI), if rejected lots are sorted", "Units tested on average"),
 }
-WITHOUT_FALSE_ALARMS = "There are no false alarms if each positive is confirmed before it counts."
-
-
-def rate_text(rate: float) -> str:
-    """Return a defect rate as a percentage. It needs significant digits, where a probability needs decimals."""
-    if 0 < rate < 1e-12:
-        return f"{rate * 100:.2g}%"
-    return f"{np.format_float_positional(rate * 100, 4, fractional=False, trim='-')}%"
-
-
-def concentration_text(per_gram: float) -> str:
-    """Return a concentration as a microbiologist says it."""
-    if per_gram < 1:
-        return f"1 cell in {amount(significant(1 / per_gram, 3))} g"
-    return f"{amount(significant(per_gram, 3))} cfu/g"
-
-
-def quality_text(assessment: Assessment, quality: float) -> str:
-    """Return a lot's quality in the terms of an assessment."""
-    if assessment.procedure.is_about_concentration:
-        return amount(round(quality, 3))
-    return f"{amount(significant(quality, 4) * 1e6)} ppm" if assessment.in_ppm else rate_text(quality)
-
-
-def quality_title(assessment: Assessment) -> str:
-    """Return the title of a column of qualities."""
-    if assessment.procedure.is_about_concentration:
-        return "Mean log10 cfu/g"
-    return "Defects per unit" if assessment.is_per_unit else "Defective"
 
 
 def plan_charts(assessment: Assessment, most_stages: int = CHART_STAGES) -> Iterator[Figure]:
@@ -62,16 +30,6 @@ def plan_charts(assessment: Assessment, most_stages: int = CHART_STAGES) -> Iter
     yield from curve_charts({each.plan.name: each for each in assessment.plans}, tuple(CHARTS))
     if plan and not assessment.others and plan.most_draws and not plan.counts_defects:
         yield rule_chart(plan, most_stages)
-
-
-def process_text(process: Process) -> str:
-    """Return a sentence on the model, the lot and the test."""
-    test = process.sampling
-    lot = f", lots of {process.lot_size:,}" if process.lot_size else ""
-    errors = f"sensitivity {rate_text(test.sensitivity)}, specificity {rate_text(test.specificity)}"
-    if process.model not in MODELS and test.is_perfect:
-        return f"{process.model.capitalize()} model{lot}."
-    return f"{process.model.capitalize()} model{lot}, {'a test with no errors' if test.is_perfect else errors}."
 
 
 def curve_charts(plans: Mapping[str, Assessment], names: tuple[str, ...] = ("oc", "asn", "aoq")) -> Iterator[Figure]:

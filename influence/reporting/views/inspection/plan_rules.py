@@ -1,4 +1,4 @@
-"""A plan's rule: in a sentence, as a chart, and as a table for the person at the bench."""
+"""A plan's rule as a chart, and as a table for the person at the bench."""
 
 from collections.abc import Iterator
 from functools import partial

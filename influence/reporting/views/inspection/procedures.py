@@ -15,11 +15,6 @@ def plan_sentence(plan: AnyPlan, lot: Lot) -> str:
     return procedure_of(plan).rule_for(lot)
 
 
-def action_text(action: str, draw_next: int) -> str:
-    """Return a verdict, with any units that are still to be drawn."""
-    return f"{action}, {draw_next:,} more" if draw_next else action
-
-
 def headline(plan: AnyPlan) -> Paragraph:
     """Return a plan's kind, name and rule."""
     procedure = procedure_of(plan)

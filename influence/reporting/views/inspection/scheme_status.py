@@ -6,10 +6,10 @@ from influence.inspection.plans.stage_rules import rule_sentence
 from influence.inspection.procedures.scheme_status import LotSeries, SchemeStatus
 from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
 from influence.reporting.numbers import counted, percent
-from influence.reporting.views.inspection.procedures import action_text, headline, severities_table
+from influence.reporting.views.inspection.lot_rows import MOST_LOTS, action_text, record_columns
+from influence.reporting.views.inspection.procedures import headline, severities_table
 from influence.reporting.views.registry import view
 
-MOST_LOTS = 200
 DISCONTINUED = "Acceptance is discontinued until the supplier has put things right. It then resumes on tightened."
 
 
@@ -50,16 +50,13 @@ def _one_series(series: LotSeries) -> Iterator[Block]:
         yield Paragraph(_outlook(series))
     action = action_text(last.action, last.draw_next)
     yield Paragraph(f"The last lot, with {records.found[-1]:,} found in {records.drawn[-1]:,}: {action}.")
-    columns = [
-        Column(title, "text" if isinstance(cell, str) else "count")
-        for title, cell in zip(records.header, records.rows[0])
-    ]
+    columns = [*record_columns(records), *map(Column, ("Inspection", "Action", "Switch"))]
     rows: list[list[Entry]] = []
     for cells, lot in zip(records.rows[-MOST_LOTS:], series.lots[-MOST_LOTS:]):
         change = "" if lot.next_severity == lot.severity else f"to {lot.next_severity}"
         inspection = lot.severity if lot.judged_on == lot.severity else f"{lot.judged_on} ({lot.severity} was due)"
         rows.append([*cells, inspection, lot.action, "discontinued" if lot.discontinues else change])
     note = f"The last {MOST_LOTS}; an export has them all." if len(series.lots) > MOST_LOTS else ""
-    yield Table([*columns, *map(Column, ("Inspection", "Action", "Switch"))], rows, note=note).filled()
+    yield Table(columns, rows, note=note).filled()
     yield headline(series.scheme)._replace(role="plain")
     yield severities_table(series.scheme)

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from influence.inspection.plans.adviser import KEEP_DRAWING
 from influence.inspection.plans.deciding import Verdicts
 from influence.inspection.plans.stage_rules import span_text
-from influence.reporting.blocks import Block, Column, Paragraph, Style, Table
+from influence.reporting.blocks import Block, Column, Paragraph, Table
 from influence.reporting.numbers import amount, counted, in_unit, percent
 from influence.reporting.views.common.scenario import opening
-from influence.reporting.views.inspection.plan_curves import rate_text
+from influence.reporting.views.inspection.lot_rows import MOST_LOTS, record_columns
+from influence.reporting.views.inspection.qualities import rate_text
 from influence.reporting.views.registry import view
-
-MOST_LOTS = 200
 
 
 @view.register
@@ -57,9 +56,8 @@ def _several(result: Verdicts) -> Iterator[Block]:
     order = [name for name in (*result.problem.lot.verdicts, KEEP_DRAWING) if name in counts]
     lots = len(result.advice)
     yield Paragraph(f"{counted(lots, 'lot')}: {', '.join(f'{name} {counts[name]:,}' for name in order)}.", "lead")
-    styles: list[Style] = ["text" if isinstance(cell, str) else "count" for cell in result.records.rows[0]]
-    columns = [Column(*each) for each in zip(result.records.header, styles)]
-    columns += [
+    columns = [
+        *record_columns(result.records),
         Column("Action"),
         Column("Draw next", "count"),
         Column("To accept", "count"),

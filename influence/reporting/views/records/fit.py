@@ -11,7 +11,7 @@ from influence.inspection.prior_fitting.shapes import FittedPrior
 from influence.reporting.blocks import Block, Column, Entry, Figure, Paragraph, Table
 from influence.reporting.figures.charts import BLUE, GREEN, GREY, ORANGE, chart
 from influence.reporting.numbers import counted
-from influence.reporting.views.inspection.plan_curves import rate_text
+from influence.reporting.views.inspection.qualities import rate_text
 from influence.reporting.views.registry import view
 
 if TYPE_CHECKING:

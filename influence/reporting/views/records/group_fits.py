@@ -9,7 +9,7 @@ from influence.inspection.prior_fitting.group_fits import GroupFits, group_name
 from influence.reporting.blocks import Block, Column, Entry, Figure, Paragraph, Table
 from influence.reporting.figures.charts import BLUE, GREY, chart
 from influence.reporting.numbers import counted
-from influence.reporting.views.inspection.plan_curves import rate_text
+from influence.reporting.views.inspection.qualities import rate_text
 from influence.reporting.views.records.fit import change_place
 from influence.reporting.views.registry import view
 
