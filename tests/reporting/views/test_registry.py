@@ -1,5 +1,6 @@
 """A result's view is found by its type, and no other view is imported."""
 
+import inspect
 import pickle
 import subprocess
 import sys
@@ -41,6 +42,7 @@ def test_a_command_imports_only_its_own_view(line, kinds):
 
 def test_every_result_has_a_view_in_a_module_named_after_it():
     exported = [getattr(influence, name) for name in influence.__all__]
+    exported = [each for each in exported if not inspect.isabstract(each)]  # `LotVerdict` is only a base
     kinds = [each for each in exported if getattr(each, "blocks", None) is Displayed.blocks]
     assert len(kinds) >= 20
     for kind in kinds:
