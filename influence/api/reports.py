@@ -18,12 +18,15 @@ from influence.api.studies import Sizes, study, typed_design
 from influence.engine import Problem
 from influence.inspection.open_lot import has_plans
 from influence.model.errors import InfluenceError
+from influence.model.nodes import DECISION, UTILITY
 from influence.model.remedies import Ask
 from influence.model.strategy import Strategy
+from influence.reporting.origin import Origin
 from influence.reporting.report import Report, report_kind
 
 if TYPE_CHECKING:
-    from influence.analysis.report.contents import ReportContents
+    from influence.analysis.information.study import Study
+    from influence.analysis.report.plan_contents import PlanContents
     from influence.api.arguments.plan_terms import PlanLike
 
 
@@ -88,8 +91,6 @@ def report(
         >>> "Recommendation" in str(report)
         True
     """
-    from influence.analysis.report.contents import BeliefContents, DecisionContents
-
     if output is not None:
         report_kind(output)
     judged = with_diagnosis(model, condition, choice)
@@ -104,43 +105,49 @@ def report(
         if risk_tolerance is not None or goal.maximizes:
             cause = "a study is valued by the best expected total, with no risk tolerance or other aim"
             raise InfluenceError(cause, remedies=["leave those out", Ask("study", "apart")])
-        valued = study(model, data=data, sizes=sizes, population=population, cost=cost, require=require, **scenario)
-    contents = _contents(problem, request, policies)
-    if valued:
-        if not isinstance(contents, DecisionContents):
+        if request.is_given or has_plans(problem):
             raise InfluenceError("only a report on a strategy has a section on a study", remedies=[Ask("study")])
-        contents = evolve(contents, study=valued)
-        origin = evolve(origin, extras=(*origin.extras, *typed_design(valued.design)))
-    if not isinstance(contents, BeliefContents | DecisionContents):
-        origin = evolve(origin, plan_options=request.analysis_options())
-    if keys := _read_sections(sections, contents):
-        origin = evolve(origin, sections=keys, extras=(*origin.extras, "--sections", ",".join(keys)))
-    result = Report(contents, origin)
+        valued = study(model, data=data, sizes=sizes, population=population, cost=cost, require=require, **scenario)
+        origin = origin.with_extras(*typed_design(valued.design))
+    if keys := _section_keys(sections):
+        origin = evolve(origin.with_extras("--sections", ",".join(keys)), sections=keys)
+    result = _report_on(problem, policies, request, valued, origin)
     if output is not None:
         result.save(output)
     return result
 
 
-def _contents(problem: Problem, request: PlanRequest, policies: Mapping[str, Strategy]) -> "ReportContents":
-    """Return what the report holds. It is about a sampling plan if one is asked for, or if the plans can be found."""
-    from influence.analysis.report.contents import report_contents
+def _section_keys(sections: str | Sequence[str]) -> tuple[str, ...]:
+    """Return the keys of the sections that were asked for, each once."""
+    keys = [word.strip().lower() for text in read_names(sections) for word in text.split(",")]
+    return tuple(dict.fromkeys(keys))
+
+
+def _report_on(
+    problem: Problem, policies: Mapping[str, Strategy], request: PlanRequest, valued: "Study | None", origin: Origin
+) -> Report:
+    """Return the kind of report that suits the problem. If plans were not asked for, it can do without them."""
+    from influence.analysis.report.contents import BeliefContents, DecisionContents
     from influence.analysis.report.left_out import content_or_reason
+    from influence.reporting.views.report.sections import BELIEF_SECTIONS, DECISION_SECTIONS
 
     if request.is_given:
-        return request.contents(problem, policies)
-    if not has_plans(problem):
-        return report_contents(problem, policies)
-    planned = content_or_reason(lambda: request.contents(problem, policies))
-    return report_contents(problem, policies, planned) if isinstance(planned, InfluenceError) else planned
+        return _plan_report(request.contents(problem, policies), request, origin)
+    if not problem.diagram.of_kind(DECISION, UTILITY):
+        return Report.of(BeliefContents.of(problem), BELIEF_SECTIONS, origin)
+    plans_refusal = None
+    if has_plans(problem):
+        planned = content_or_reason(lambda: request.contents(problem, policies))
+        if not isinstance(planned, InfluenceError):
+            return _plan_report(planned, request, origin)
+        plans_refusal = planned
+    contents = evolve(DecisionContents.of(problem, policies), plans_refusal=plans_refusal, study=valued)
+    return Report.of(contents, DECISION_SECTIONS, origin)
 
 
-def _read_sections(sections: str | Sequence[str], contents: "ReportContents") -> tuple[str, ...]:
-    """Return the keys of the sections that were asked for, or refuse one that such a report does not have."""
-    from influence.reporting.views.report.sections import section_keys
+def _plan_report(contents: "PlanContents", request: PlanRequest, origin: Origin) -> Report:
+    from influence.reporting.views.report.sampling_plans import PLAN_SECTIONS
 
-    keys = [word.strip().lower() for text in read_names(sections) for word in text.split(",")]
-    known = section_keys(contents)
-    for key in keys:
-        if key not in known:
-            raise InfluenceError(f"this report has no section '{key}'; it has {', '.join(known)}")
-    return tuple(dict.fromkeys(keys))
+    if contents.is_limited or contents.overrules or request.batch:  # of which another command knows nothing
+        request = request._replace(plan=contents.course.plan.text or request.plan)
+    return Report.of(contents, PLAN_SECTIONS, evolve(origin, plan_options=request.analysis_options()))

@@ -1,6 +1,6 @@
 """Where a report came from."""
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 
 @frozen
@@ -15,3 +15,7 @@ class Origin:
     caveats: tuple[str, ...]  # what the command cannot say, as it came from Python
     sections: tuple[str, ...] = ()  # the keys of those that were asked for, if not all were
     plan_options: tuple[str, ...] = ()  # with which an analysis follows the report's plan
+
+    def with_extras(self, *words: str) -> "Origin":
+        """Return it with more words at the end of its command."""
+        return evolve(self, extras=(*self.extras, *words))

@@ -1,6 +1,7 @@
 """A report, and writing it in the format that a file's extension names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ from influence.reporting.origin import Origin
 # The analyses, their views and the layouts are imported on use: `draw` and the explorer import this module too.
 if TYPE_CHECKING:
     from influence.analysis.report.contents import ReportContents
+    from influence.reporting.views.report.builder import Contents, ReportSection
     from influence.results.solution import Solution
 
 KINDS = {".html": "html", ".htm": "html", ".md": "markdown", ".xlsx": "xlsx", ".docx": "word"}
@@ -29,6 +31,18 @@ class Report(Displayed):
 
     contents: "ReportContents"
     origin: Origin
+    _build: Callable[[str, str], list[Block]]
+
+    @classmethod
+    def of(cls, contents: "Contents", sections: "Sequence[ReportSection[Contents]]", origin: Origin) -> "Report":
+        """Return the report with these sections, or refuse it if its `origin` asks for another."""
+        from influence.reporting.views.report.builder import build
+
+        known = [section.key for section in sections if section.key]
+        for key in origin.sections:
+            if key not in known:
+                raise InfluenceError(f"this report has no section '{key}'; it has {', '.join(known)}")
+        return cls(contents, origin, partial(build, contents, sections, origin))
 
     @property
     def problem(self) -> Problem:
@@ -42,9 +56,7 @@ class Report(Displayed):
 
     def blocks(self, output: str = "report.html", rules: str = "") -> list[Block]:
         """Return its blocks. `output` is its own name, and `rules` that of the file with the rules left out."""
-        from influence.reporting.views.report.sections import report_blocks
-
-        return report_blocks(self.contents, self.origin, output, rules)
+        return self._build(output, rules)
 
     def to_html(self) -> str:
         """Return the page, which needs no other file."""

@@ -4,22 +4,21 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from influence.analysis.report.analyses import ReportAnalyses, ReportedSensitivity
+from influence.analysis.report.analyses import ReportedSensitivity
+from influence.analysis.report.contents import DecisionContents
 from influence.analysis.report.left_out import TooSlowForReportError
 from influence.analysis.risk.profile import Risk
 from influence.analysis.sensitivity.axes import ranged_parameters
 from influence.analysis.sensitivity.node_bars import variable_nodes
-from influence.analysis.subject.held_tornado import HeldTornado
 from influence.api.reports import report
 from influence.model.errors import InfluenceError
 from influence.model.remedies import Increase
 from influence.reporting.blocks import Block, Paragraph
 from influence.reporting.layouts.html import to_page
-from influence.reporting.views.analysis import held_tornado
 from influence.reporting.views.analysis import risk as risk_view
 from influence.reporting.views.analysis import tornado as tornado_view
 from influence.reporting.views.common.scenario import conditions_text
-from influence.reporting.views.requirements import requirement_tornado
+from influence.reporting.views.report.analyses import findings
 from influence.results.solution import Solution
 from influence.web.scene import Scene
 from influence.web.tornado import scenario_tornado
@@ -31,7 +30,7 @@ def risk(scene: Scene) -> Iterator[Block]:
     """Yield the distribution of the total given all the evidence, whose mean is the expected utility on screen."""
     solution = scene.solved
     if solution.late_evidence:
-        result = Risk.of_subject(ReportAnalyses(scene.problem, solution, {}, None).subject)
+        result = Risk.of_subject(DecisionContents(scene.problem, solution, {}).analyses.subject)
         result = evolve(result, problem=solution.from_start.problem)  # as only an optimum has an error
     else:
         result = Risk.of(scene.problem)
@@ -54,17 +53,15 @@ def tornado(scene: Scene) -> Iterator[Block]:
 
 def _reported_tornado(solution: Solution) -> Iterator[Block]:
     try:
-        result = ReportAnalyses(solution.problem, solution, {}, None).sensitivity
+        result = DecisionContents(solution.problem, solution, {}).analyses.sensitivity
     except TooSlowForReportError:
         raise InfluenceError("the tornado would take too long here", remedies=[Increase("time_limit")]) from None
     if result is None:
         yield NOTHING_TO_VARY
     elif isinstance(result, ReportedSensitivity):
         yield from tornado_view.body(result.tornado)
-    elif isinstance(result, HeldTornado):
-        yield from held_tornado.body(result)
     else:
-        yield from requirement_tornado.body(result)
+        yield from findings(result)
 
 
 def _single_sample_note(scene: Scene) -> Iterator[Block]:

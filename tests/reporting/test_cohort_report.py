@@ -78,3 +78,8 @@ def test_the_assumptions_have_all_that_the_draws_and_the_cycles_rest_on(report):
 def test_a_formula_is_drawn_with_few_digits(model, tmp_path):
     influence.report(model, output=tmp_path / "report.md", sections=["model"])
     assert "0.333333 " in (tmp_path / "report_files/diagram.svg").read_text(encoding="utf-8")
+
+
+def test_the_risk_is_said_to_be_that_of_one_case(report):
+    assert report["The risk"].startswith("This is how one case, such as one patient, may turn out.")
+    assert "The doubt about the average itself is under 'Uncertain parameters'." in report["The risk"]

@@ -177,7 +177,7 @@ def test_what_was_not_examined_is_named():
     document["parameters"] = {"revenue": 110}
     document["chance"] = {"luck": {"states": [0, 1], "table": [0.5, 0.5]}}
     text = words(influence.report(influence.from_dict(document)).blocks())
-    assert "luck is not worth finding out" in text and "for want of a distribution: revenue." in text
+    assert "luck is not worth finding out" in text and "Taken as known: revenue." in text
     assert "The advice holds over all that was varied: luck." in text and "Not varied: revenue." in text
 
 
@@ -292,3 +292,29 @@ def test_the_shipped_inspections_set_a_good_example():
     assert not [block for block in influence.plan_optimize("incoming-lot").blocks() if block[1:] == ("warning",)]
     best = influence.plan_optimize("food-safety").best.plan
     assert max(high for stage in range(len(best.draws)) for _, high in best.spans(stage)["accept_at"]) == 0
+
+
+def test_a_parameter_that_follows_from_an_uncertain_one_is_not_called_known():
+    document = influence.to_dict(influence.load(CASES / "skewed-revenue.yaml"))
+    document["parameters"] |= {"half": "revenue / 2", "fee": 3}
+    document["chance"] = {"luck": {"states": [0, 1], "table": [0.5, 0.5]}}
+    assert "Taken as known: fee." in words(influence.report(influence.from_dict(document)).blocks())
+
+
+def test_a_section_that_is_left_out_is_offered_for_the_same_plan():
+    report = influence.report(lot(), beta="30%", rql="30%", time_limit=0.1, sections="sensitivity")
+    plan = report.contents.course.plan.text
+    assert plan != influence.plan_optimize(lot()).best.plan.text
+    assert f"influence tornado model.json --time-limit 0.1 --plan {plan}" in words(parts(report)["Left out"])
+
+
+def test_information_that_is_too_slow_to_value_under_requirements_is_valued_without_them():
+    options = {"require": "P(total < 0) <= 55%", "sections": "information"}
+    under = words(influence.report("oil", **options).blocks())
+    assert "leaves the requirements aside" not in under and "No test of it" not in under
+    hurried = influence.report("oil", time_limit=0.7, **options)
+    text = words(hurried.blocks())
+    assert "leaves the requirements aside" in text and "higher by up to their cost of 2.5 thousand dollars." in text
+    free, exact = influence.voi("oil").value, influence.voi("oil", require=options["require"]).value
+    assert hurried.contents.analyses.information.value == approx(free)
+    assert exact == approx(free + 2.5)

@@ -13,7 +13,7 @@ from influence.analysis.cost_effectiveness.incremental_tornado import Incrementa
 from influence.analysis.information.value_of_information import ValueOfInformation
 from influence.analysis.report.left_out import content_or_reason, is_slow, leave_out_if_slow
 from influence.analysis.report.time_estimates import AnalysisTimes
-from influence.analysis.requirements.requirement_tornado import RequirementTornado, hidden_nodes
+from influence.analysis.requirements.requirement_tornado import RequirementTornado
 from influence.analysis.requirements.requirement_uncertainty import RequirementUncertainty
 from influence.analysis.risk.profile import MOST_OPTIONS, Risk, RiskProfile, option_profiles
 from influence.analysis.sensitivity.axes import ranged_parameters
@@ -31,7 +31,6 @@ from influence.inspection.open_lot import has_plans
 from influence.model.budget.limits import unless_refused
 from influence.model.errors import InfluenceError
 from influence.model.nodes import UTILITY, Node
-from influence.model.specification.requirements import NO_GOAL
 from influence.results.solution import Solution
 
 UNBATCHED_DRAWS = 100
@@ -51,11 +50,15 @@ class ReportedSensitivity(NamedTuple):
     named_switches: int = 0
 
 
+Sensitivity = ReportedSensitivity | HeldTornado | RequirementTornado
+
+
 @frozen(eq=False)
 class ReportAnalyses:
     """Each is run when it is first read. It is None where it does not apply, and refused if it would be too slow.
 
     `problem` has the stated values. That of the recommended `solution` is averaged, if the `average` overrules them.
+    A problem with a goal has `GoalAnalyses`.
     """
 
     problem: Problem
@@ -65,6 +68,7 @@ class ReportAnalyses:
 
     @cached_property
     def subject(self) -> Subject:
+        """The recommended strategy and the given ones, as courses that can be held while the inputs move."""
         present = tuple(StrategyCourse(name, each.strategy) for name, each in self.candidates.items())
         recommended = StrategyCourse("Recommended", self.solution.strategy)
         return Subject(self.problem, "strategy", recommended, present, _best_value)
@@ -132,26 +136,24 @@ class ReportAnalyses:
         if not self._has_choice or has_plans(self.problem.under(NO_CONDITIONS)):
             return None
         self._require_plain_aim()
+        return self._information()
+
+    def _information(self) -> ValueOfInformation:
         leave_out_if_slow(self._times.value_of_information(), self.problem.limits)
-        first = self.problem.diagram.nodes[self.problem.open_decisions[0]]
-        return ValueOfInformation.of(self._solved_problem.roughly(), before=first.declared_name)
+        return ValueOfInformation.of(self._solved_problem.roughly())
 
     @cached_property
-    def sensitivity(self) -> ReportedSensitivity | HeldTornado | RequirementTornado | None:
-        """How the advice changes over the parameters' ranges and the chance nodes' states.
-
-        Where the switching points are too many or too slow to find, it is what keeping the strategy would lose.
-        """
+    def sensitivity(self) -> Sensitivity | None:
+        """How the advice changes over the parameters' ranges and the chance nodes' states."""
         ranges, nodes = ranged_parameters(self.problem), variable_nodes(self.problem)
         if not self._has_utilities or not (ranges or nodes):
             return None
         self._require_plain_aim()
+        return self._sensitivity(ranges, nodes)
+
+    def _sensitivity(self, ranges: list[str], nodes: list[Node]) -> Sensitivity | None:
+        """Return the switching points or, if they are too many or too slow to find, what keeping the strategy loses."""
         points = len(ranges) * POINTS
-        if self.problem.goal:
-            nodes = hidden_nodes(self.problem)
-            rough = Solution.of(self.problem.with_goal(NO_GOAL).roughly().at({}))
-            leave_out_if_slow(AnalysisTimes.of(rough).held_sensitivity(points, nodes), self.problem.limits)
-            return RequirementTornado.of(self.solution) if ranges or nodes else None
         if self.average and self.overrules:
             return self._sensitivity_on_average(self.average.spread, points, nodes)
         problem, times = self._for_many_solves
@@ -198,9 +200,9 @@ class ReportAnalyses:
         if not self._has_utilities or not drawn:
             return None
         self._require_plain_aim()
-        if self.problem.goal:
-            leave_out_if_slow(self._times.unbatched_uncertainty(UNBATCHED_DRAWS, drawn[:1]), self.problem.limits)
-            return RequirementUncertainty.of(self.solution, UNBATCHED_DRAWS)
+        return self._uncertainty(drawn)
+
+    def _uncertainty(self, drawn: list[str]) -> Uncertainty | RequirementUncertainty:
         problem, times = self._for_many_solves
         if in_batches(problem, drawn):
             draws = DRAWS.in_batches
@@ -214,12 +216,13 @@ class ReportAnalyses:
     @cached_property
     def _for_many_solves(self) -> tuple[Problem, AnalysisTimes]:
         """The problem at the stated values, with its times. One that is approximated gets a grid that is quick."""
-        if self.problem.error is not None:
+        if self.problem.is_approximated:
             rough = Solution.of(self.problem.roughly().at({}))
             return rough.problem, AnalysisTimes.of(rough)
         return self.problem, AnalysisTimes.of(Solution.of(self.problem)) if self.overrules else self._times
 
     def _require_plain_aim(self) -> None:
+        """Refuse an analysis of the best expected total over all cases, if the recommendation has another aim."""
         self.problem.require_all_cases()
         if self.problem.goal.maximizes:
             raise InfluenceError("it is about the best expected total, and so another strategy")

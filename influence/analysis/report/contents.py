@@ -11,6 +11,7 @@ from influence.analysis.beliefs.after_evidence import EvidenceEffect
 from influence.analysis.beliefs.monitors import Monitor, monitors
 from influence.analysis.report.analyses import ReportAnalyses
 from influence.analysis.report.best_on_average import on_average, strategy_on_average
+from influence.analysis.report.goal_analyses import GoalAnalyses
 from influence.analysis.report.left_out import content_or_reason
 from influence.analysis.strategies.reported_rules import ReportedRules
 from influence.analysis.subject.courses import StrategyCourse
@@ -20,7 +21,7 @@ from influence.model.budget import costs
 from influence.model.budget.limits import unless_refused
 from influence.model.errors import InfluenceError
 from influence.model.formula.evaluation import evaluate_number
-from influence.model.nodes import CHANCE, DECISION, UTILITY, Node
+from influence.model.nodes import CHANCE, UTILITY, Node
 from influence.model.strategy import NO_STRATEGY, Strategy
 from influence.model.tolerance import exceeds
 from influence.results.beliefs import Beliefs
@@ -54,6 +55,11 @@ class BeliefContents:
     problem: Problem
     effect: EvidenceEffect
 
+    @classmethod
+    def of(cls, problem: Problem) -> "BeliefContents":
+        """Find the beliefs with the evidence and without it."""
+        return cls(problem, EvidenceEffect.of(problem))
+
     @property
     def solution_to_export(self) -> None:
         """A network has no rules."""
@@ -81,7 +87,8 @@ class DecisionContents:
         solution: The recommended strategy, which every section is about. Its problem is averaged over the parameters'
             spread, if that changes the advice.
         candidates: The given policies, valued in the same way.
-        average: How it fares over the parameters' spread, or why that is not known. None if they have none.
+        average: How it fares over the parameters' spread, if they have one and it could be taken in.
+        average_refusal: Why it could not.
         plans_refusal: Why an inspection's plans could not be compared, so that this is the best single sample.
         study: The value of a further study, if one was described.
     """
@@ -89,9 +96,31 @@ class DecisionContents:
     problem: Problem
     solution: Solution
     candidates: Mapping[str, Solution]
-    average: Average | InfluenceError | None = None
+    average: Average | None = None
+    average_refusal: InfluenceError | None = None
     plans_refusal: InfluenceError | None = None
     study: "Study | None" = None
+
+    @classmethod
+    def of(cls, problem: Problem, policies: Mapping[str, Strategy]) -> "DecisionContents":
+        """Find the strategy to recommend, and value the given policies."""
+        candidates = {name: Solution.of(problem, policy) for name, policy in policies.items()}
+        stated = cls(problem, Solution.best_found(problem), candidates)
+        averaged = content_or_reason(stated._on_average)
+        return evolve(stated, average_refusal=averaged) if isinstance(averaged, InfluenceError) else averaged
+
+    def _on_average(self) -> "DecisionContents":
+        """Return the contents with the parameters' spread taken in, if they have any."""
+        spread = ParameterSpread.of(self.problem) if self.problem.diagram.of_kind(UTILITY) else None
+        if spread is None:
+            return self
+        if self.problem.goal:
+            raise InfluenceError("requirements and other aims are judged at those values")
+        solution, average = strategy_on_average(self.solution, spread)
+        if not average.overrules:
+            return evolve(self, average=average)
+        candidates = {name: on_average(each, spread) for name, each in self.candidates.items()}
+        return evolve(self, solution=solution, candidates=candidates, average=average)
 
     @property
     def comparison(self) -> Comparison:
@@ -128,8 +157,8 @@ class DecisionContents:
 
     @cached_property
     def analyses(self) -> ReportAnalyses:
-        average = self.average if isinstance(self.average, Average) else None
-        return ReportAnalyses(self.problem, self.solution, self.candidates, average)
+        kind = GoalAnalyses if self.problem.goal else ReportAnalyses
+        return kind(self.problem, self.solution, self.candidates, self.average)
 
     def parts(self, solution: Solution) -> dict[str, float]:
         """Return the parts of a strategy's expected utility, or none if they are past the limits."""
@@ -155,29 +184,3 @@ class DecisionContents:
     def monitors(self, nodes: Iterable[Node]) -> dict[str, Monitor] | None:
         """Return these nodes' monitors under the strategy, or None if they are past the limits."""
         return unless_refused(monitors, self.solution.problem, self.solution.strategy, nodes)
-
-
-def report_contents(
-    problem: Problem, policies: Mapping[str, Strategy], plans_refusal: InfluenceError | None = None
-) -> BeliefContents | DecisionContents:
-    """Answer the problem for a report."""
-    candidates = {name: Solution.of(problem, policy) for name, policy in policies.items()}
-    if not problem.diagram.of_kind(DECISION, UTILITY):
-        return BeliefContents(problem, EvidenceEffect.of(problem))
-    stated = DecisionContents(problem, Solution.best_found(problem), candidates, plans_refusal=plans_refusal)
-    averaged = content_or_reason(lambda: _on_average(stated))
-    return evolve(stated, average=averaged) if isinstance(averaged, InfluenceError) else averaged
-
-
-def _on_average(stated: DecisionContents) -> DecisionContents:
-    """Return the contents with the parameters' spread taken in, if they have any."""
-    spread = ParameterSpread.of(stated.problem) if stated.problem.diagram.of_kind(UTILITY) else None
-    if spread is None:
-        return stated
-    if stated.problem.goal:
-        raise InfluenceError("requirements and other aims are judged at those values")
-    solution, average = strategy_on_average(stated.solution, spread)
-    if not average.overrules:
-        return evolve(stated, average=average)
-    candidates = {name: on_average(each, spread) for name, each in stated.candidates.items()}
-    return evolve(stated, solution=solution, candidates=candidates, average=average)

@@ -1,6 +1,6 @@
 """The results that the report on a sampling plan is made of. They hold no strategy but the recommended plan."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
 
 import numpy as np
@@ -43,14 +43,16 @@ class PlanContents:
         course: The plan that every section is about.
         policies: The policies in use, each with all its decisions settled.
         is_chosen: Whether the user chose the plan or its kind, so that it need not be the best of all.
-        average: How it fares over the parameters' spread, or why that is not known. None if they have none.
+        average: How it fares over the parameters' spread, if they have one and it could be taken in.
+        average_refusal: Why it could not.
     """
 
     plans: PlanComparison
     course: PlanCourse
     policies: Mapping[str, Strategy]
     is_chosen: bool
-    average: Average | InfluenceError | None = None
+    average: Average | None = None
+    average_refusal: InfluenceError | None = None
 
     @classmethod
     def of(
@@ -67,9 +69,10 @@ class PlanContents:
         if stated.course.value(plans.problem) == -np.inf:
             raise InfluenceError(f"the plan {plan.name} can reach a forbidden payoff; choose another")
         averaged = content_or_reason(partial(stated._on_average, find_plan))
-        return evolve(stated, average=averaged) if isinstance(averaged, InfluenceError) else averaged
+        return evolve(stated, average_refusal=averaged) if isinstance(averaged, InfluenceError) else averaged
 
     def _on_average(self, find_plan: FindPlan | None) -> "PlanContents":
+        """Return the contents with the parameters' spread taken in, if they have any."""
         spread = ParameterSpread.of(self.problem)
         if spread is None:
             return self
@@ -115,7 +118,7 @@ class PlanContents:
     @property
     def is_searched_on_average(self) -> bool:
         """Whether the plan that is best on average was looked for."""
-        return isinstance(self.average, Average) and self.average.is_proven
+        return self.average is not None and self.average.is_proven
 
     @property
     def rivals(self) -> str:
@@ -125,12 +128,12 @@ class PlanContents:
     @property
     def spread(self) -> ParameterSpread | None:
         """The draws of the uncertain parameters, if there are any and they could be taken in."""
-        return self.average.spread if isinstance(self.average, Average) else None
+        return self.average.spread if self.average else None
 
     @property
     def overrules(self) -> bool:
         """Whether the plan is best on average and not at the stated values, so that its figures are averages."""
-        return isinstance(self.average, Average) and self.average.overrules
+        return self.average is not None and self.average.overrules
 
     @cached_property
     def figures(self) -> Figures:
@@ -155,10 +158,11 @@ class PlanContents:
         """Return how much more the plan is worth than one of those compared, at the stated values."""
         return difference(self.course.value(self.problem), other.expected_utility, LONG_SUM_ROUNDING)
 
-    def _weighted_problems(self) -> "zip[tuple[float, Problem]]":
+    def _weighted_problems(self) -> Iterable[tuple[float, Problem]]:
+        """Return the problems that the figures are averaged over, each after its weight."""
         if self.overrules and self.spread:
             return zip(self.spread.weights.tolist(), self.spread.problems())
-        return zip([1.0], [self.problem])
+        return [(1.0, self.problem)]
 
     def _figures_of(self, course: Course, plan: AnyPlan) -> Figures:
         """Return a plan's figures at the stated values or, if those are overruled, on average."""
@@ -205,8 +209,8 @@ class PlanContents:
     @cached_property
     def uncertainty(self) -> HeldUncertainty | None:
         """How the plan fares over the parameters' distributions, if any has one."""
-        if isinstance(self.average, InfluenceError):
-            raise self.average
+        if self.average_refusal:
+            raise self.average_refusal
         return HeldUncertainty.over(self.subject, self.spread) if self.spread else None
 
 

@@ -1,1 +1,1 @@
-"""The sections of a report. `sections.py` lists them."""
+"""The sections of a report. `sections.py` and `sampling_plans.py` list them."""

@@ -1,15 +1,20 @@
 """The sections that test the recommendation, each a shorter form of an analysis's own view."""
 
 from collections.abc import Iterator
+from functools import singledispatch
 
 from influence.analysis.cost_effectiveness.incremental_tornado import IncrementalTornado
+from influence.analysis.information.value_of_information import ValueOfInformation
+from influence.analysis.report.analyses import ReportedSensitivity
 from influence.analysis.report.contents import DecisionContents
 from influence.analysis.report.left_out import content_or_reason
 from influence.analysis.requirements.requirement_tornado import RequirementTornado
 from influence.analysis.requirements.requirement_uncertainty import RequirementUncertainty
 from influence.analysis.subject.held_tornado import HeldTornado
+from influence.analysis.uncertainty.analysis import Uncertainty
 from influence.analysis.uncertainty.parameter_draws import drawn_parameters
 from influence.engine import Problem
+from influence.model.formula.parsing import Formula
 from influence.model.nodes import DECISION
 from influence.reporting.blocks import Block, Paragraph
 from influence.reporting.numbers import rounded
@@ -28,14 +33,23 @@ from influence.reporting.views.common.phrases import title_of
 from influence.reporting.views.common.worth import Scale
 from influence.reporting.views.report.builder import ReportDraft
 from influence.reporting.views.requirements import requirement_tornado, requirement_uncertainty
+from influence.results.solution import Solution
 
 FEWEST_BARS = 3  # that are worth a chart
 
 
 def risk_section(draft: ReportDraft[DecisionContents]) -> Iterator[Block]:
     """Yield the risk profile's headline, chart and summary."""
-    if result := draft.contents.analyses.risk:
-        yield from risk.overview(result)
+    result = draft.contents.analyses.risk
+    if result is None:
+        return
+    # A payer would take one patient's spread for the doubt about the mean, which is far smaller.
+    if len(result.problem.diagram.model.criteria) == 2:
+        text = "This is how one case, such as one patient, may turn out. Over many independent cases that averages out."
+        if drawn_parameters(result.problem):
+            text += " The doubt about the average itself is under 'Uncertain parameters'."
+        yield Paragraph(text)
+    yield from risk.overview(result)
 
 
 def frontier_section(draft: ReportDraft[DecisionContents]) -> Iterator[Block]:
@@ -52,6 +66,30 @@ def information_section(draft: ReportDraft[DecisionContents]) -> Iterator[Block]
     result = draft.contents.analyses.information
     if result is None or not result.gains:
         return
+    yield from _requirements_aside(draft.contents.solution, result)
+    yield from _information_lead(result)
+    yield from _unexamined_parameters(result.problem)
+    yield information.gain_table(result)
+    worthwhile = [each for each in result.gains if each.value and not each.is_within_error]
+    if len(worthwhile) >= FEWEST_BARS:
+        yield information.figure(result)
+
+
+def _requirements_aside(solution: Solution, result: ValueOfInformation) -> Iterator[Block]:
+    """Yield a warning if the values were found without the solution's requirements."""
+    if result.problem.goal == solution.problem.goal:
+        return
+    text = "This section leaves the requirements aside, as it would take too long with them."
+    # With the information, no strategy that qualifies beats the best of all. Without it, the price is the difference.
+    if solution.price:
+        price = rounded(solution.price, solution.problem.diagram.model.unit)
+        text += f" With them, a value may be lower, or higher by up to their cost of {price}."
+    elif solution.price == 0:
+        text += " With them, a value may be lower."
+    yield Paragraph(text, "warning")
+
+
+def _information_lead(result: ValueOfInformation) -> Iterator[Block]:
     problem = result.problem
     decision = title_of(problem, result.before)
     if result.gains[0].is_within_error:
@@ -61,62 +99,69 @@ def information_section(draft: ReportDraft[DecisionContents]) -> Iterator[Block]
         when = " in every period" if len(problem.diagram.every(result.before, DECISION)) > 1 else ""
         verb = "save" if Scale.of(problem).is_cost else "add"
         yield Paragraph(f"Knowing {node} before deciding on {decision}{when} would {verb} {gain}.", "lead")
-        if not result.gap:
+        # Under requirements a noisy test can be worth more, as it lets a strategy take a risk in a share of the cases.
+        if not result.gap and not problem.goal:
             yield Paragraph("No test of it, however good, is worth more than that.")
     elif result.is_conclusive:
         examined = title_of(problem, *(gain.nodes[0] for gain in result.gains))
         verdict = "is not worth" if len(result.gains) == 1 else "are each, on their own, not worth"
         yield Paragraph(f"{examined} {verdict} finding out before deciding on {decision}.", "lead")
-    yield from _unexamined_parameters(problem)
-    yield information.gain_table(result)
-    worthwhile = [each for each in result.gains if each.value and not each.is_within_error]
-    if len(worthwhile) >= FEWEST_BARS:
-        yield information.figure(result)
 
 
 def _unexamined_parameters(problem: Problem) -> Iterator[Block]:
     """Yield that the value of knowing a parameter is not among those found, and where it is."""
-    drawn = drawn_parameters(problem)
-    others = [name for name in problem.diagram.model.parameters if name not in drawn]
+    drawn, parameters = drawn_parameters(problem), problem.diagram.model.parameters
+    # One that is worked out from others is as well known as they are.
+    derived = {name for name, each in parameters.items() if isinstance(each.value, Formula) and each.value.names}
+    others = [name for name in parameters if name not in drawn and (name not in derived or name in problem.settings)]
     sentences = ["Only chance nodes are examined here."]
     if drawn:
         sentences.append(
             "What it is worth to know a parameter that has a distribution is under 'Uncertain parameters'."
         )
     if others:
-        sentences.append(f"Taken as known, for want of a distribution: {parameter_titles(problem, others)}.")
+        sentences.append(f"Taken as known: {parameter_titles(problem, others)}.")
     if drawn or others:
         yield Paragraph(" ".join(sentences), "note")
 
 
 def sensitivity_section(draft: ReportDraft[DecisionContents]) -> Iterator[Block]:
     """Yield the tornado, and then the whole range of the weightiest parameter that changes the advice."""
-    result = draft.contents.analyses.sensitivity
-    if isinstance(result, HeldTornado):
-        yield from held_tornado.body(result)
-    elif isinstance(result, RequirementTornado):
-        yield from requirement_tornado.body(result)
-    elif result is not None:
-        yield from tornado.body(result.tornado)
-        scale = Scale.of(draft.contents.problem)
-        if result.sweep:
-            yield sweep.figure(result.sweep, scale)
-        if result.sweep and len(result.sweep.switches) > result.named_switches:
-            yield sweep.switch_table(result.sweep, scale)
+    if result := draft.contents.analyses.sensitivity:
+        yield from findings(result)
 
 
 def uncertainty_section(draft: ReportDraft[DecisionContents]) -> Iterator[Block]:
-    """Yield the uncertainty analysis and any warnings of its own. What is best on average is the headline."""
-    result = draft.contents.analyses.uncertainty
-    if result is None:
-        return
-    if isinstance(result, RequirementUncertainty):
-        yield from requirement_uncertainty.body(result)
-        return
+    """Yield the uncertainty analysis. What is best on average is the headline."""
+    if result := draft.contents.analyses.uncertainty:
+        yield from findings(result)
+
+
+@singledispatch
+def findings(result: object) -> Iterator[Block]:
+    """Return what a report shows of a tornado or an uncertainty analysis, of whichever kind."""
+    raise TypeError(f"a report does not show a {type(result).__name__}")
+
+
+findings.register(HeldTornado, held_tornado.body)
+findings.register(RequirementTornado, requirement_tornado.body)
+findings.register(RequirementUncertainty, requirement_uncertainty.body)
+
+
+@findings.register
+def _draws(result: Uncertainty) -> Iterator[Block]:
     yield from uncertainty.overview(result)
-    for text in result.warnings:
-        if text not in draft.contents.problem.warnings:
-            yield Paragraph(text, "warning")
+    yield from (Paragraph(text, "warning") for text in result.warnings)
+
+
+@findings.register
+def _switching_points(result: ReportedSensitivity) -> Iterator[Block]:
+    yield from tornado.body(result.tornado)
+    if result.sweep:
+        scale = Scale.of(result.tornado.problem)
+        yield sweep.figure(result.sweep, scale)
+        if len(result.sweep.switches) > result.named_switches:
+            yield sweep.switch_table(result.sweep, scale)
 
 
 def study_section(draft: ReportDraft[DecisionContents]) -> Iterator[Block]:

@@ -47,9 +47,9 @@ class ReportDraft(Generic[Contents]):
         model = self.contents.problem.diagram.model
         return model.title or model.label or (self.origin.model if model.source else "Report")
 
-    def is_wanted(self, section: "ReportSection[Contents]") -> bool:
-        """Return whether the reader asked for the section, or for all of them."""
-        return section.key is None or not self.origin.sections or section.key in self.origin.sections
+    def wants(self, key: str | None) -> bool:
+        """Return whether the section with this key is to be written. One that has none always is."""
+        return key is None or not self.origin.sections or key in self.origin.sections
 
     def command(self, name: str, *more: str) -> Paragraph:
         """Return the command `name` as it is typed for this model and scenario."""
@@ -84,11 +84,14 @@ class ReportSection(Generic[Contents]):
     own_page: bool = False
 
 
-def build(draft: ReportDraft[Contents], sections: Sequence[ReportSection[Contents]]) -> list[Block]:
+def build(
+    contents: Contents, sections: Sequence[ReportSection[Contents]], origin: Origin, output: str, rules_file: str
+) -> list[Block]:
     """Return the report's opening, and then each section under its heading."""
+    draft = ReportDraft(contents, origin, output, rules_file)
     blocks = list(_opening(draft))
-    for section in filter(draft.is_wanted, sections):
-        if body := _body(draft, section):
+    for section in sections:
+        if draft.wants(section.key) and (body := _body(draft, section)):
             blocks += [Heading(section.title, own_page=section.own_page), *body]
     return with_even_decimals(explained(blocks))
 

@@ -1,6 +1,7 @@
 """The section that says what to do, and what that is worth."""
 
 from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 
@@ -8,10 +9,7 @@ from influence.analysis.cost_effectiveness.frontier import Frontier
 from influence.analysis.report.contents import DecisionContents
 from influence.analysis.report.left_out import content_or_reason
 from influence.analysis.requirements.requirement_uncertainty import RequirementUncertainty
-from influence.analysis.subject.spread import Average
 from influence.analysis.uncertainty.analysis import Uncertainty
-from influence.engine import Problem
-from influence.model.errors import InfluenceError
 from influence.model.formula.numerals import significant
 from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
 from influence.reporting.numbers import amount, rounded, rounded_percent
@@ -25,6 +23,9 @@ from influence.reporting.views.requirements.requirement_uncertainty import quali
 from influence.reporting.views.results.recommendation import criteria_lines, guarantee_text, margin_text, summary
 from influence.reporting.views.results.requirements import failures_text, goal_blocks
 from influence.results.solution import Solution
+
+if TYPE_CHECKING:
+    from influence.analysis.report.plan_contents import PlanContents
 
 MOST_PARTS = 12
 
@@ -60,7 +61,7 @@ def recommendation_section(draft: ReportDraft[DecisionContents]) -> Iterator[Blo
         from influence.reporting.views.learning import study
 
         yield Paragraph(f"On a further study: {study.lead(contents.study)}")
-    yield from average_paragraph(problem, contents.average, solution.value, problem.strategy_noun)
+    yield from average_paragraph(contents, solution.value, problem.strategy_noun)
     if analyses.has_stated_tables:
         yield Paragraph("The chances and values in the diagram and in the rules are at the stated values.", "note")
 
@@ -81,8 +82,8 @@ def _increments(contents: DecisionContents) -> Iterator[Block]:
 
 def _chance_of_being_best(draft: ReportDraft[DecisionContents]) -> Iterator[Block]:
     """Yield how often the recommendation is the best in a draw, if the report has that analysis anyway."""
-    analyses, sections = draft.contents.analyses, draft.origin.sections
-    if analyses.overrules or (sections and "uncertainty" not in sections):
+    analyses = draft.contents.analyses
+    if analyses.overrules or not draft.wants("uncertainty"):
         return
     result = content_or_reason(lambda: analyses.uncertainty)
     if isinstance(result, Uncertainty) and result.advised in result.choices:
@@ -93,8 +94,7 @@ def _chance_of_being_best(draft: ReportDraft[DecisionContents]) -> Iterator[Bloc
 
 def _chance_of_qualifying(draft: ReportDraft[DecisionContents]) -> Iterator[Block]:
     """Yield how often the requirements are met in a draw, if the report has that analysis anyway."""
-    sections = draft.origin.sections
-    if draft.contents.problem.goal and (not sections or "uncertainty" in sections):
+    if draft.contents.problem.goal and draft.wants("uncertainty"):
         result = content_or_reason(lambda: draft.contents.analyses.uncertainty)
         if isinstance(result, RequirementUncertainty):
             yield Paragraph(qualifying_text(result), "lead")
@@ -149,14 +149,14 @@ def cost_table(scale: Scale, parts: Mapping[str, float], lots_per_year: int | No
 
 
 def average_paragraph(
-    problem: Problem, average: Average | InfluenceError | None, value: float, noun: str, was_searched: bool = True
+    contents: "DecisionContents | PlanContents", value: float, noun: str, was_searched: bool = True
 ) -> Iterator[Block]:
     """Yield what the parameters' spread does to a recommendation whose headline figure is `value`."""
-    if average is None:
-        return
-    if isinstance(average, InfluenceError):
-        text = f"This rests on the parameters' stated values. Their spread is not taken in: {reason_text(average)}."
+    problem, average = contents.problem, contents.average
+    if refusal := contents.average_refusal:
+        text = f"This rests on the parameters' stated values. Their spread is not taken in: {reason_text(refusal)}."
         yield Paragraph(text, "warning")
+    if average is None:
         return
     scale = Scale.of(problem)
     opening = f"Averaged over the spread of {drawn_titles(problem, average.spread.draws)}"

@@ -32,5 +32,5 @@ def _diagram(contents: BeliefContents | DecisionContents, moved: Sequence[str] =
         if not shown.left_out and not whole_on_page(shown, monitors) and (plain := whole_on_page(shown, None)):
             yield plain
             return
-        yield Paragraph("The bars show how likely everything is under the strategy below.")
+        yield Paragraph("The bars show how likely everything is under the recommended strategy.")
     yield page_diagram(shown, monitors, contents.problem.conditions.evidence, moved)

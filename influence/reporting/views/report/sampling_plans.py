@@ -16,7 +16,8 @@ from influence.reporting.views.common.worth import Scale
 from influence.reporting.views.inspection import plan_comparison
 from influence.reporting.views.inspection.plan_curves import curve_charts
 from influence.reporting.views.inspection.procedures import bench_blocks, plan_sentence
-from influence.reporting.views.report.builder import ReportDraft
+from influence.reporting.views.report.assumptions import assumptions_section
+from influence.reporting.views.report.builder import ReportDraft, ReportSection, left_out_section
 from influence.reporting.views.report.decision import average_paragraph, cost_table
 
 
@@ -45,7 +46,7 @@ def recommendation_section(draft: ReportDraft[PlanContents]) -> Iterator[Block]:
     if not contents.overrules:
         yield Paragraph(" ".join(_rival_sentences(contents)))
     value, was_searched = figures.expected_utility, contents.is_searched_on_average
-    yield from average_paragraph(contents.problem, contents.average, value, contents.rivals, was_searched)
+    yield from average_paragraph(contents, value, contents.rivals, was_searched)
 
 
 def _worth(contents: PlanContents, utility: float) -> str:
@@ -134,3 +135,16 @@ def bench_section(draft: ReportDraft[PlanContents]) -> Iterator[Block]:
         return
     yield Paragraph(draft.title, "note")
     yield from bench_blocks(plan, lot)
+
+
+PLAN_SECTIONS: list[ReportSection[PlanContents]] = [
+    ReportSection("recommendation", "Recommendation", recommendation_section),
+    ReportSection("plans", "Sampling plans", plans_section, command="plan optimize"),
+    ReportSection("risk", "The risk", risk_section, command="risk"),
+    ReportSection("sensitivity", "If the figures are off", sensitivity_section, command="tornado"),
+    ReportSection("uncertainty", "Uncertain parameters", uncertainty_section, command="uncertainty"),
+    ReportSection("bench", "At the bench", bench_section, own_page=True),
+    ReportSection("model", "The model", model_section),
+    ReportSection(None, "Left out", left_out_section),
+    ReportSection("assumptions", "Assumptions", assumptions_section),
+]

@@ -1,18 +1,12 @@
-"""The sections of each kind of report, in the order in which a manager needs them.
+"""The sections of a decision report and of a belief report, in the order in which a manager needs them.
 
-A section sees only its report's contents, which hold one recommended strategy or plan and no other.
+A section sees only its report's contents, which hold one recommended strategy and no other. Those of a report on a
+plan are in `sampling_plans.py`, which no other report imports.
 """
 
-from typing import TYPE_CHECKING, cast
-
-from influence.analysis.report.contents import BeliefContents, DecisionContents, ReportContents
-from influence.reporting.blocks import Block
-from influence.reporting.origin import Origin
+from influence.analysis.report.contents import BeliefContents, DecisionContents
 from influence.reporting.views.report import analyses, assumptions, beliefs, cut_offs, decision, diagram, strategy
-from influence.reporting.views.report.builder import ReportDraft, ReportSection, build, left_out_section
-
-if TYPE_CHECKING:
-    from influence.analysis.report.plan_contents import PlanContents
+from influence.reporting.views.report.builder import ReportSection, left_out_section
 
 DECISION_SECTIONS: list[ReportSection[DecisionContents]] = [
     ReportSection("recommendation", "Recommendation", decision.recommendation_section),
@@ -38,36 +32,3 @@ BELIEF_SECTIONS: list[ReportSection[BeliefContents]] = [
     ReportSection(None, "Left out", left_out_section),
     ReportSection("assumptions", "Assumptions", assumptions.assumptions_section),
 ]
-
-
-def plan_sections() -> list[ReportSection["PlanContents"]]:
-    """Return the sections of a report on a plan, whose modules no other report imports."""
-    from influence.reporting.views.report import sampling_plans as plans
-
-    return [
-        ReportSection("recommendation", "Recommendation", plans.recommendation_section),
-        ReportSection("plans", "Sampling plans", plans.plans_section, command="plan optimize"),
-        ReportSection("risk", "The risk", plans.risk_section, command="risk"),
-        ReportSection("sensitivity", "If the figures are off", plans.sensitivity_section, command="tornado"),
-        ReportSection("uncertainty", "Uncertain parameters", plans.uncertainty_section, command="uncertainty"),
-        ReportSection("bench", "At the bench", plans.bench_section, own_page=True),
-        ReportSection("model", "The model", plans.model_section),
-        ReportSection(None, "Left out", left_out_section),
-        ReportSection("assumptions", "Assumptions", assumptions.assumptions_section),
-    ]
-
-
-def _sections_of(contents: ReportContents) -> list[ReportSection[ReportContents]]:
-    """Return the sections that can be written from these contents."""
-    by_kind = {BeliefContents: BELIEF_SECTIONS, DecisionContents: DECISION_SECTIONS}
-    return cast(list[ReportSection[ReportContents]], by_kind.get(type(contents)) or plan_sections())
-
-
-def report_blocks(contents: ReportContents, origin: Origin, output: str, rules_file: str) -> list[Block]:
-    """Return the whole report."""
-    return build(ReportDraft(contents, origin, output, rules_file), _sections_of(contents))
-
-
-def section_keys(contents: ReportContents) -> list[str]:
-    """Return the keys by which the sections of this kind of report are chosen."""
-    return [section.key for section in _sections_of(contents) if section.key]
