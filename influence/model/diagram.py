@@ -88,7 +88,7 @@ class Diagram(BoundModel):
     @cached_property
     def network(self) -> Network:
         """The same diagram as sizes and numbered arcs, which is all that the engine sees."""
-        return build_network(self.tables)
+        return build_network(self.tables, self.weights)
 
     def weighted_network(self, weights: ParameterValues) -> Network:
         """Return the network with other weights for the criteria. A criterion left out counts for nothing."""

@@ -77,10 +77,12 @@ class ContinuousProblem(Problem):
     ) -> Self:
         if not conditions.ranges:  # which may keep a divisor from zero
             require_no_poles(diagram)
-        discretiser = Discretiser(diagram, conditions.ranges, asked=conditions.evidence)
+        discretiser = _discretiser(diagram, conditions, objective)
         shared = diagram, limits, settings, conditions, objective
         rough = cls(*shared, discretiser=discretiser, level=0, lowered=diagram)._on_grid(discretiser, FIRST_FULL_LEVEL)
-        return unless_refused(rough.suited_to, NO_STRATEGY) or rough if rough._has_optimum else rough
+        if not rough._has_optimum:
+            return rough
+        return unless_refused(rough.suited_to, NO_STRATEGY) or rough
 
     @property
     def _has_optimum(self) -> bool:
@@ -124,8 +126,9 @@ class ContinuousProblem(Problem):
         return focused(discretiser, self._discrete) if self.conditions.evidence else discretiser
 
     def grids_for(self, source: Diagram, strategy: Strategy) -> tuple[Discretiser[Diagram], ProblemOn]:
-        """Return a discretiser of `source`, which is its own with more nodes, and its question on each diagram."""
-        extended = evolve(self, diagram=source, discretiser=evolve(self.discretiser, source=source))
+        """Return a discretiser of `source`, which is its own with a goal's nodes, and its question on each diagram."""
+        discretiser = evolve(self.discretiser, source=source, needs_tails_of_total=True)
+        extended = evolve(self, diagram=source, discretiser=discretiser)
         return extended._discretiser_for(strategy), extended._discrete
 
     def _optimum_at_hand(self, given: Strategy) -> Outcome | None:
@@ -193,7 +196,7 @@ class ContinuousProblem(Problem):
         source = bind(self.diagram.model, settings, self.diagram.memory)
         conditions = self.conditions.moved(self.diagram, source)
         moved = evolve(self, settings=settings, conditions=conditions, objective=self.objective.at(source.values))
-        moved = evolve(moved, discretiser=Discretiser(source, conditions.ranges, asked=conditions.evidence))
+        moved = evolve(moved, discretiser=_discretiser(source, conditions, moved.objective))
         return moved._on_grid(moved._discretiser_for(NO_STRATEGY), self.level)
 
     def under(self, conditions: Conditions) -> Self:
@@ -254,7 +257,7 @@ class ContinuousProblem(Problem):
 
     def observing(self, arcs: InformationArcs) -> Self:
         source = with_arcs(self.discretiser.source, arcs)
-        return self._on_grid(Discretiser(source, self.conditions.ranges, asked=self.conditions.evidence), 0)
+        return self._on_grid(_discretiser(source, self.conditions, self.objective), 0)
 
     def informed_optimum(self, arcs: InformationArcs) -> InformedOptimum:
         informed = self.observing(arcs).suited_to(NO_STRATEGY)
@@ -309,6 +312,12 @@ class ContinuousProblem(Problem):
 
     def uses_table_of(self, node: Node) -> bool:
         return not any(self.diagram.nodes[name].is_continuous for name in (node.name, *node.parents))
+
+
+def _discretiser(source: Diagram, conditions: Conditions, objective: Objective) -> Discretiser[Diagram]:
+    """Return the discretiser that a question about `source` starts from."""
+    is_risk_averse = not objective.is_linear
+    return Discretiser(source, conditions.ranges, asked=conditions.evidence, needs_tails_of_total=is_risk_averse)
 
 
 def _is_read(node: Node | None, known: Mapping[str, int]) -> bool:

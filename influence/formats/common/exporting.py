@@ -11,13 +11,12 @@ import numpy as np
 from attrs import frozen
 
 from influence.formats.common.drafts import Draft
-from influence.model.binding.discounting import discount_factor
+from influence.model.binding.discounting import utility_weight
 from influence.model.budget import costs
 from influence.model.budget.limits import MAX_FILE_BYTES
 from influence.model.continuous.binning import with_listed_states, written_nodes
 from influence.model.diagram import Diagram, Model
 from influence.model.errors import Fault, InfluenceError, LimitError, listed
-from influence.model.formula.evaluation import evaluate_number
 from influence.model.formula.numerals import show_number
 from influence.model.nodes import DECISION, Node
 from influence.model.tables.building import build_table, table_cells
@@ -147,8 +146,5 @@ def _table(diagram: Diagram, node: Node, target: str) -> np.ndarray:
     if table.min() == -np.inf:
         message = f"{target} cannot express 'forbidden'; put a large penalty in its place, or write YAML or JSON"
         raise InfluenceError(Fault(message, diagram.model.source, node.line, node.declared_name))
-    if (factor := discount_factor(diagram, node)) is not None:
-        table = table * factor
-    if node.criterion is None:
-        return table
-    return table * evaluate_number(diagram.model.criteria[node.criterion].weight, diagram.values)
+    weight = utility_weight(diagram, node, diagram.weights)
+    return table if weight is None else table * weight

@@ -7,6 +7,7 @@ import numpy as np
 from attrs import field, frozen
 
 from influence.model.errors import InfluenceError, unknown
+from influence.model.formula.evaluation import evaluate_number
 from influence.model.formula.scope import ParameterValues
 from influence.model.nodes import DECISION, UTILITY, Node
 from influence.model.specification.immutable import frozen_dict, pickled_by_fields
@@ -58,6 +59,11 @@ class BoundModel:
     @property
     def parents(self) -> dict[str, tuple[str, ...]]:
         return {name: node.parents for name, node in self.nodes.items()}
+
+    @cached_property
+    def weights(self) -> dict[str, np.ndarray]:
+        """The weight of each criterion in the total."""
+        return {name: evaluate_number(each.weight, self.values) for name, each in self.model.criteria.items()}
 
     @cached_property
     def period_count(self) -> int:

@@ -1,4 +1,4 @@
-"""What a utility counts for in its period: the discount, and any half-cycle correction."""
+"""What a utility counts for in the total: the weight of its criterion, the discount and any half-cycle correction."""
 
 from collections.abc import Mapping
 
@@ -10,12 +10,21 @@ from influence.model.budget.limits import MAX_UTILITY
 from influence.model.errors import Faults, InfluenceError, listed, unknown
 from influence.model.formula.evaluation import evaluate_number
 from influence.model.formula.parsing import Cell
-from influence.model.formula.scope import Numbers
+from influence.model.formula.scope import Numbers, ParameterValues
 from influence.model.nodes import UTILITY, Node
 from influence.model.specification.declarations import Periods
 from influence.model.specification.specification import Specification
 
 LEAST_ENDLESS_RATE = 1e-6  # under which the equations of a rule's value lose too many digits
+
+
+def utility_weight(diagram: BoundModel, node: Node, weights: ParameterValues) -> Numbers | None:
+    """Return what a node's table is multiplied by, for its criterion and its period, or None if by nothing."""
+    factor = discount_factor(diagram, node)
+    if not node.criterion:
+        return factor
+    weight = weights.get(node.criterion, np.float64(0))
+    return weight if factor is None else weight * factor
 
 
 def discount_factor(diagram: BoundModel, node: Node) -> Numbers | None:

@@ -17,7 +17,7 @@ from influence.model.binding.parameters import single_number
 from influence.model.binding.quantities import inlining
 from influence.model.binding.resolving import Resolver
 from influence.model.errors import Faults, InfluenceError
-from influence.model.formula.evaluation import NOT_FINITE, evaluate_number, evaluate_utility
+from influence.model.formula.evaluation import NOT_FINITE, evaluate_utility
 from influence.model.formula.parsing import Formula, names_in, parse_cell
 from influence.model.formula.scope import ParameterValues
 from influence.model.formula.state_arrays import is_yes_no
@@ -78,10 +78,8 @@ class StatisticBinder:
         self.diagram = diagram
         self.probes: dict[str, Node] = {}
         self._resolver = Resolver(diagram.model, diagram.values, Faults())
-        criteria = diagram.model.criteria
-        weights = {name: float(evaluate_number(each.weight, diagram.values)) for name, each in criteria.items()}
         utilities = diagram.of_kind(UTILITY)
-        self.total: Sum = tuple((node.name, weights.get(node.criterion or "", 1.0)) for node in utilities)
+        self.total: Sum = tuple((node.name, float(diagram.weights.get(node.criterion or "", 1))) for node in utilities)
 
     def requirement(self, written: Requirement) -> BoundRequirement:
         with _faults_of(written.text, self.diagram.model.source, written.line):

@@ -17,7 +17,7 @@ from influence.model.binding.quantities import inlining
 from influence.model.continuous.breakpoints import breakpoints
 from influence.model.continuous.intervals import Intervals, ValueRange, intervals_between
 from influence.model.continuous.pilot import Pilot
-from influence.model.continuous.sample import joint_draws, tail_directions
+from influence.model.continuous.sample import joint_draws, switch_slopes, tail_directions, utility_slopes
 from influence.model.distributions.family import Tails
 from influence.model.nodes import CHANCE, DECISION, Node
 from influence.model.specification.definitions import FullTable
@@ -50,6 +50,7 @@ class Discretiser(Generic[Bound]):
         asked: The nodes whose distributions are wanted.
         focus: Further knots for some nodes, where the evidence has moved them to.
         may_sample: Whether nodes may be drawn along a hidden sample.
+        needs_tails_of_total: Whether rare totals may matter more than their chances say, as under a risk tolerance.
     """
 
     source: Bound
@@ -58,6 +59,7 @@ class Discretiser(Generic[Bound]):
     asked: Collection[str] = ()
     focus: Cuts = field(factory=dict)
     may_sample: bool = True
+    needs_tails_of_total: bool = False
 
     @cached_property
     def _pilot(self) -> Pilot:
@@ -119,7 +121,10 @@ class Discretiser(Generic[Bound]):
 
     @cached_property
     def _directions(self) -> list[np.ndarray]:
-        return tail_directions(self.source, self._pilot, self.sampled)
+        slopes = [*switch_slopes(self.source, self._pilot, self.sampled)]
+        if self.needs_tails_of_total:
+            slopes += utility_slopes(self.source, self._pilot, self.sampled)
+        return tail_directions(slopes)
 
     @cached_property
     def _readings(self) -> set[str]:

@@ -6,9 +6,8 @@ from functools import partial
 import numpy as np
 
 from influence.model.binding.bound_model import BoundModel
-from influence.model.binding.discounting import discount_factor
+from influence.model.binding.discounting import utility_weight
 from influence.model.errors import Faults, listed
-from influence.model.formula.evaluation import evaluate_number
 from influence.model.formula.scope import Numbers, ParameterValues
 from influence.model.network import BATCH, BATCH_NAME, Network, StateFunction, TableSource, Variable
 from influence.model.nodes import DECISION, UTILITY, Node
@@ -20,12 +19,10 @@ from influence.model.tables.rows import is_function
 WIDEST_NOISY_OR = 4  # with more causes it becomes a chain, since its table doubles with each
 
 
-def build_network(tables: Tables, weights: ParameterValues | None = None) -> Network:
-    """Return the network of the diagram that has these tables. `weights` replace those of its criteria."""
+def build_network(tables: Tables, weights: ParameterValues) -> Network:
+    """Return the network of the diagram that has these tables, with these `weights` for its criteria."""
     diagram = tables.diagram
     _require_complete(diagram)
-    if weights is None:
-        weights = {name: evaluate_number(each.weight, diagram.values) for name, each in diagram.model.criteria.items()}
     variables = [Variable(BATCH_NAME, BATCH, diagram.batch_size)] if diagram.batch_size else []
     for node in diagram.nodes.values():
         if node.is_formula and not node.states:  # it is only a part of the tables that mention it
@@ -34,20 +31,11 @@ def build_network(tables: Tables, weights: ParameterValues | None = None) -> Net
             variables.append(Variable(node.name, DECISION, len(node.states), node.observed, workup=node.workup))
         elif isinstance(node.definition, NoisyOr) and len(node.definition.causes) > WIDEST_NOISY_OR:
             variables += _noisy_or_chain(tables, node, node.definition)
-        elif (weight := _weight(diagram, node, weights)) is not None:
+        elif (weight := utility_weight(diagram, node, weights)) is not None:
             variables.append(_weighted(_variable(tables, node), weight))
         else:
             variables.append(_variable(tables, node))
     return Network.of(variables, diagram.memory == "perfect")
-
-
-def _weight(diagram: BoundModel, node: Node, weights: ParameterValues) -> Numbers | None:
-    """Return what a utility is multiplied by, for its criterion and its period, or None if by nothing."""
-    factor = discount_factor(diagram, node)
-    if not node.criterion:
-        return factor
-    weight = weights.get(node.criterion, np.float64(0))
-    return weight if factor is None else weight * factor
 
 
 def _require_complete(diagram: BoundModel) -> None:

@@ -85,3 +85,21 @@ def test_a_risk_tolerance_gives_the_certain_equivalent_of_a_normal():
     solution = solved(document({"x": "normal(10, 3)"}, "x"), risk_tolerance=4)
     assert abs(solution.value - (10 - 9 / 8)) <= solution.error < 1e-3
     assert solution.expected_utility == pytest.approx(10)
+
+
+FOUR_NORMALS = {f"x{number}": "normal(0, 1)" for number in range(4)}
+
+
+@pytest.mark.parametrize("utility", ["x0 + x1 + x2 + x3", "x0 + x1 + x2 + x3 if go else -100"])
+def test_a_small_risk_tolerance_finds_the_far_tail_of_many_nodes(utility):
+    solution = solved(document(FOUR_NORMALS, utility, observes=[]), risk_tolerance=0.4, tolerance=1e-2)
+    assert abs(solution.value + 2 / 0.4) <= solution.error < 0.05
+
+
+def test_a_requirement_finds_a_rare_total_of_many_nodes():
+    content = document(FOUR_NORMALS, "x0 + x1 + x2")
+    content["utilities"]["other"] = {"value": "x1 + x2 + x3"}
+    solution = solved(content, require="P(total < -16) <= 1%", tolerance=1e-2)
+    (requirement,) = solution.to_dict()["requirements"]
+    chance = special.ndtr(-16 / 10**0.5)
+    assert abs(requirement["value"] - chance) <= requirement["error"] < chance
