@@ -14,6 +14,8 @@ LONG_SUM_ROUNDING = 1e-11
 PROBABILITY_ROUNDING = 1e-9
 # A strategy that comes within this share of the upper bound is called optimal.
 OPTIMALITY_GAP = 1e-9
+# A gap within this share of the bound is not worth the whole time limit.
+SMALL_GAP = 1e-3
 # A gap within this share of the bound is worth only a brief try at closing it.
 NEGLIGIBLE_GAP = 1e-6
 # A requirement that is missed by no more than this share of its size is met.

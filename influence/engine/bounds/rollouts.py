@@ -10,6 +10,7 @@ from influence.engine.bounds.allowance import Allowance
 from influence.engine.bounds.policy_fitting import PolicyFit
 from influence.engine.bounds.terms import ValueTerm, forbidden_penalty
 from influence.engine.objective import Objective
+from influence.engine.planning.requisite import first_known
 from influence.engine.sampling.histories import Histories, normalised
 from influence.engine.sampling.sampler import ForwardSampler
 from influence.model.nodes import UTILITY
@@ -34,10 +35,7 @@ class Rollouts:
         self._sampler, self._objective, self._allowance = sampler, objective, allowance
         self._network = network = sampler.network
         self._penalty = forbidden_penalty(network)
-        self._known_from: dict[int, int] = {}  # the first decision that knows each variable, under perfect recall
-        for decision in reversed(network.decisions):
-            self._known_from[decision] = decision + 1
-            self._known_from |= dict.fromkeys(network.parents[decision], decision)
+        self._known_from = first_known(network, network.perfect_recall)
 
     def improved(self, policies: Policies, count: int, exploration: float, most_cells: float) -> Policies:
         """Return the policies after one round over `count` histories, or as much of it as the allowance covers.
@@ -126,7 +124,7 @@ class Rollouts:
 
     def _knows(self, decision: int, variable: int) -> bool:
         if self._network.perfect_recall:
-            return self._known_from.get(variable, decision + 1) <= decision
+            return self._known_from[variable] <= decision
         return variable in self._network.parents[decision]
 
     def _nearest_known(self, decision: int, followed: list[int]) -> Iterator[int]:

@@ -1,4 +1,4 @@
-"""Narrowing the gap from both sides, in rounds of growing effort, until it is negligible or has stopped moving."""
+"""Narrowing the gap from both sides, in rounds of growing effort, until it is small or has stopped moving."""
 
 import math
 from collections.abc import Iterator
@@ -13,9 +13,9 @@ from influence.engine.inference.marginals import network_value
 from influence.engine.objective import Objective
 from influence.engine.outcome import Outcome
 from influence.engine.planning.requisite import ancestral_tables
-from influence.engine.sampling.estimates import MOST_HISTORIES, Simulation, careful_value
+from influence.engine.sampling.estimates import Simulation, careful_value
 from influence.engine.sampling.guides import without_links
-from influence.engine.sampling.sampler import FEWEST_HISTORIES, ForwardSampler
+from influence.engine.sampling.sampler import FEWEST_HISTORIES, MOST_HISTORIES, ForwardSampler
 from influence.engine.transforms import follow
 from influence.model.budget import costs
 from influence.model.budget.clock import GRACE_SECONDS, Deadline
@@ -25,11 +25,10 @@ from influence.model.network import Network
 from influence.model.nodes import UTILITY
 from influence.model.remedies import Increase
 from influence.model.strategy import FIRST_OPTION, Strategy
-from influence.model.tolerance import ROUNDING
+from influence.model.tolerance import ROUNDING, SMALL_GAP
 
 # Shares of the time limit. The rest is for reading the model and listing the rules.
 STRATEGY_SHARE, BOUND_SHARE, VALUE_SHARE = 0.25, 0.4, 0.15
-NEGLIGIBLE_GAP = 1e-3  # as a share of the value
 LEAST_PROGRESS = 0.02  # as a share of the gap
 FEWEST_SECONDS = 0.1  # what any search gets, however low the limit
 QUICK_SECONDS = 0.5  # a round as quick as this is too weak to show that more effort would be in vain
@@ -80,7 +79,7 @@ class _BoundedSearch:
     def run(self) -> None:
         """Give each side a round in turn. A side drops out after two rounds in a row that were slow and did little."""
         sides = {self._strategy_rounds(): 0, self._bound_rounds(): 0}
-        while sides and not self.gap <= NEGLIGIBLE_GAP * abs(self.value) < math.inf:
+        while sides and not self.gap <= SMALL_GAP * abs(self.value) < math.inf:
             for rounds in list(sides):
                 gap = self.gap
                 seconds = next(rounds, None)

@@ -130,19 +130,19 @@ class Run(Generic[Potential]):
         return tuple(window)
 
 
-def needs_logarithms(network: Network, objective: Objective) -> bool:
+def _needs_logarithms(network: Network, objective: Objective) -> bool:
     """Return whether the utilities are beyond the linear algebra."""
     return network.forbids or not objective.is_linear
 
 
 def effort_for(network: Network, objective: Objective) -> float:
     """Return the effort of the algebra that `execute` will use."""
-    return Logarithmic.effort if needs_logarithms(network, objective) else Linear.effort
+    return Logarithmic.effort if _needs_logarithms(network, objective) else Linear.effort
 
 
 def execute(plan: EliminationPlan, limits: Limits, objective: Objective) -> Run[Pair] | Run[Triple]:
     """Run `plan` in the fast algebra where that is exact, and else in the careful one."""
-    if not needs_logarithms(plan.network, objective):
+    if not _needs_logarithms(plan.network, objective):
         algebra = Linear()
         run: Run[Pair] = Run(plan, algebra, limits)
         if algebra.is_safe(run.result):

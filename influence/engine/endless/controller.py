@@ -9,6 +9,7 @@ from influence.engine.endless.equations import Arcs, cycle_values, discounted_su
 from influence.engine.horizons.belief_points import blocks, plan_values, propagate
 from influence.engine.horizons.interpolation import BeliefRows
 from influence.engine.horizons.transitions import DOOMED, StageArrays
+from influence.engine.value_vectors.policy_graph import redirected, sorted_distinct_rows
 
 # With more arcs, eliminating the unknowns fills in so much of the matrix that iterating is quicker.
 FEW_ARCS, FEW_ARCS_PER_UNKNOWN = 20_000, 4
@@ -27,7 +28,7 @@ def start_value(steps: list[StageArrays], layers: list[NodeLayer], loop_start: i
     layers, is_doomed = trimmed(steps, layers, loop_start)
     if is_doomed:
         return -math.inf
-    steps = [step._replace(rewards=np.where(step.rewards > DOOMED, step.rewards, 0)) for step in steps]
+    steps = [step.with_penalty(0) for step in steps]
     values = controller_values(steps[loop_start:], layers[loop_start:], factor)
     return _go_back(steps[:loop_start], layers[:loop_start], values, earns=True).item()
 
@@ -75,10 +76,7 @@ def following_layers(count: int, loop_start: int) -> list[int]:
 
 
 def trimmed(steps: list[StageArrays], layers: list[NodeLayer], loop_start: int) -> tuple[list[NodeLayer], bool]:
-    """Return the nodes that can be reached from the start, and whether anything forbidden can be.
-
-    An arc that cannot be taken is made to follow the likeliest one from its node.
-    """
+    """Return the nodes that can be reached from the start, and whether anything forbidden can be."""
     following = following_layers(len(layers), loop_start)
     possible = [np.zeros((len(layer.known), step.rewards.shape[2]), bool) for step, layer in zip(steps, layers)]
     possible[0][0] = True
@@ -98,8 +96,8 @@ def trimmed(steps: list[StageArrays], layers: list[NodeLayer], loop_start: int) 
     is_kept = [own.any(1) for own in possible]
     kept_layers = []
     for layer, kept, own, after in zip(layers, is_kept, chances, following):
-        likeliest = np.take_along_axis(layer.plans, own.argmax(1)[:, None], 1)
-        plans = (is_kept[after].cumsum() - 1)[np.where(own > 0, layer.plans, likeliest)]
+        new_numbers = is_kept[after].cumsum() - 1
+        plans = new_numbers[redirected(layer.plans, own)]
         kept_layers.append(NodeLayer(layer.known[kept], layer.options[kept], plans[kept]))
     return kept_layers, is_doomed
 
@@ -124,4 +122,4 @@ def minimised(layers: list[NodeLayer], loop_start: int) -> list[NodeLayer]:
 
 
 def _classes(signatures: np.ndarray) -> np.ndarray:
-    return np.unique(signatures, axis=0, return_inverse=True)[1].ravel()
+    return sorted_distinct_rows(signatures)[1]

@@ -14,7 +14,6 @@ from influence.model.nodes import DECISION, Node
 from influence.model.strategy import graph_variable
 
 PERIODS_WRITTEN_OUT = 5  # so that the cut in period 3 is shaped by periods that are all alike
-WIDEST_CUT = 1e7
 
 
 class Cycle(NamedTuple):
@@ -25,20 +24,40 @@ class Cycle(NamedTuple):
     next_round: list[Stage]
 
     @property
+    def stages(self) -> list[Stage]:
+        """Those up to the end of the first round."""
+        return [*self.opening, *self.repeated]
+
+    @property
+    def deciding_stages(self) -> list[Stage]:
+        """Those that end in the decisions up to those of period 2."""
+        return self.stages[:-1]
+
+    @property
+    def loop_start(self) -> int:
+        """The position in `stages` to which the last leads back."""
+        return len(self.opening)
+
+    @property
     def hides_nothing(self) -> bool:
-        return not any(stage.end.hidden for stage in (*self.opening, *self.repeated))
+        return not any(stage.end.hidden for stage in self.stages)
 
 
-def period_start(period: int) -> str:
+def _period_start(period: int) -> str:
     """Return the name of the decision with one option that marks a period in which nothing is left to decide."""
     return f"\0start of period {period}"
+
+
+def is_marker(decision: str) -> bool:
+    """Return whether a decision is only there to mark the start of a period."""
+    return decision.startswith("\0")
 
 
 def find_cycle(network: Network, diagram: Diagram) -> Cycle:
     """Return the cycle of a network of `diagram`, whose periods are written out."""
     if not any(diagram.nodes[name].period for name in network.names(network.decisions)):
         network = network.replace(
-            Variable(period_start(period + 1), DECISION) for period in range(diagram.period_count)
+            Variable(_period_start(period + 1), DECISION) for period in range(diagram.period_count)
         )
     owners = _owners(network, diagram)
     periods = [owner.period or 0 for owner in owners]
@@ -50,7 +69,7 @@ def find_cycle(network: Network, diagram: Diagram) -> Cycle:
     windows = {
         each: range(ends[periods[each] - 1] if periods[each] > 1 else 0, ends[periods[each]] + 1) for each in tables
     }
-    stages = cut_into_stages(network, WIDEST_CUT, windows)
+    stages = cut_into_stages(network, windows=windows)
     if stages is None:
         raise LimitError("too many states carry over from one period to the next; merge states, or remove arcs")
 
@@ -98,7 +117,7 @@ def _owners(network: Network, diagram: Diagram) -> list[Node]:
     nodes = dict(diagram.nodes)
     nodes |= {graph_variable(name): diagram.nodes[name] for name in diagram.decisions}
     for period in range(1, diagram.period_count + 1):
-        nodes[period_start(period)] = Node(name=period_start(period), kind=DECISION, period=period)
+        nodes[_period_start(period)] = Node(name=_period_start(period), kind=DECISION, period=period)
     owners = [Node(name="", kind="")] * len(network.variables)  # evidence belongs to no period
     for position in reversed(range(len(owners))):
         name, children = network.variables[position].name, network.children[position]

@@ -14,7 +14,7 @@ def endless_informed_bounds(steps: list[StageArrays], loop_start: int, factor: f
     After so many `rounds`, the values are raised by the most that all further ones could add.
     """
     loop, (_, known, states) = steps[loop_start:], steps[loop_start].rewards.shape
-    head = informed_bounds(loop, Vectors(np.arange(known), np.zeros(known, int), np.zeros((known, states))))[0]
+    head = informed_bounds(loop, Vectors.zeros(known, states))[0]
     for _ in range(rounds):
         old, head = head, informed_bounds(loop, head.scaled(factor))[0]
         gains = head.values - old.values

@@ -21,7 +21,7 @@ def long_run_value(cycle: Cycle, factor: float, limits: Limits) -> float:
     *weights, start = _opening_chances(cycle, limits)
     weights.append(_shares(cycle, start, factor, limits) / (1 - factor))
     value = 0.0
-    for stage, own in zip([*cycle.opening, *cycle.repeated], weights):
+    for stage, own in zip(cycle.stages, weights):
         nothing_ahead = np.zeros((1, stage.cells(stage.end.hidden)))
         rewards = stage.back_project(nothing_ahead, limits, EXPECTED_UTILITY).utility.ravel()
         value += float(own[own > 0] @ rewards[own > 0])

@@ -11,8 +11,7 @@ from influence.engine.endless.cycle import PERIODS_WRITTEN_OUT, Cycle, find_cycl
 from influence.engine.endless.diff import UnrolledDiff
 from influence.engine.endless.long_run import long_run_network
 from influence.engine.endless.method import StationaryPolicyIteration
-from influence.engine.endless.rules import deciding_stages, graph_turns
-from influence.engine.endless.search import graph_value
+from influence.engine.endless.rules import graph_turns, graph_value
 from influence.engine.endless.unrolling import moved, repeats, unrolled_diagram, unrolled_strategy
 from influence.engine.horizons.graph_diff import GraphDiff, have_same_states, is_graph_of
 from influence.engine.horizons.transitions import compile_all
@@ -84,8 +83,8 @@ class EndlessProblem(Problem):
         strategy, other = map(self.conditions.with_fixed, (strategy, other))
         if strategy.graph and have_same_states(self.diagram, other_diagram):
             cycle = self._cycle(self._written_out.network, NO_STRATEGY)
-            if all(is_graph_of(deciding_stages(cycle), each) for each in (strategy, other)):
-                steps, _ = compile_all([*cycle.opening, *cycle.repeated], self.limits)
+            if all(is_graph_of(cycle.deciding_stages, each) for each in (strategy, other)):
+                steps = compile_all(cycle.stages, self.limits).steps
                 return GraphDiff(graph_turns(cycle, steps), self.diagram, [strategy, other])
         return UnrolledDiff(self, strategy, other, other_diagram)
 
@@ -117,7 +116,7 @@ class EndlessProblem(Problem):
         if strategy.graph:  # following it in the network would take a table over each pair of its steps
             self._require_stationary(strategy)
             cycle, settled = self._cycle(network, NO_STRATEGY), self.conditions.with_fixed(strategy)
-            if is_graph_of(deciding_stages(cycle), settled):
+            if is_graph_of(cycle.deciding_stages, settled):
                 return graph_value(cycle, settled, endless_factor(self.diagram), self.limits)
         return self._method(network, strategy).solve().value
 

@@ -10,35 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from influence.engine.endless.controller import NodeLayer, controller_values, following_layers, start_value, trimmed
-from influence.engine.endless.cycle import Cycle
-from influence.engine.endless.dead_ends import without_dead_ends
+from influence.engine.endless.controller import NodeLayer, controller_values, following_layers
 from influence.engine.endless.equations import USUAL_ROUNDS, Arcs, cycle_values
 from influence.engine.endless.informed import endless_informed_bounds
-from influence.engine.endless.long_run import long_run_value
-from influence.engine.endless.rules import graph_controller, graph_turns, is_marker, stationary_graph, stationary_tables
-from influence.engine.horizons.backups import (
-    GROWTH,
-    CutBounds,
-    Edge,
-    Guides,
-    add_points,
-    back_up,
-    guides_of,
-    informed_corners,
-    interpolate,
-    pass_cost,
-    trace_blame,
-)
+from influence.engine.horizons.backups import CutBounds, Edge, back_up, pass_cost, with_corners
 from influence.engine.horizons.belief_points import Link, Vectors
-from influence.engine.horizons.transitions import DOOMED, StageArrays, compile_all
-from influence.engine.outcome import Outcome
+from influence.engine.horizons.point_choice import GROWTH, Guides, add_points, guides_of, interpolate, trace_blame
+from influence.engine.horizons.transitions import StageArrays
 from influence.engine.value_vectors.effort import Effort
 from influence.model.budget import costs
 from influence.model.budget.clock import GRACE_SECONDS
-from influence.model.budget.limits import Limits, unless_refused
-from influence.model.errors import LimitError
-from influence.model.strategy import NO_STRATEGY, Strategy
+from influence.model.budget.limits import unless_refused
 from influence.model.tolerance import OPTIMALITY_GAP, ROUNDING
 
 MOST_ITERATIONS = 6  # in a pass
@@ -47,55 +29,18 @@ MOST_ITERATIONS_IF_SEEN = 200  # where nothing is hidden, so that there is one p
 MOST_INFORMED_ROUNDS = 200
 INFORMED_TIME_SHARE = 1 / 4
 FOLLOWED_ROUNDS = 40  # through which the blame for the gap is traced
-PENALTIES = (1e2, 1e6, 1e10)  # that stand for what is forbidden, as multiples of all that can be gained
-MILD_FACTOR = 0.95
 
 
-def solve_endless(cycle: Cycle, factor: float, limits: Limits) -> Outcome:
-    """Return the best stationary strategy found, if each period counts `factor` times the one before."""
-    stages = [*cycle.opening, *cycle.repeated]
-    if all(is_marker(stage.decision) for stage in stages):
-        value = long_run_value(cycle, factor, limits)
-        return Outcome(value, value, NO_STRATEGY)
-    steps, maker = compile_all(stages, limits)
-    effort = Effort(limits)
-    effort.memory, effort.seconds = maker.memory, maker.seconds
-    loop_start = len(cycle.opening)
-    steps = without_dead_ends(steps, loop_start)
-    attempts = [(factor, penalty) for penalty in PENALTIES]
-    if factor < MILD_FACTOR and not cycle.hides_nothing:
-        # A steep discount makes light of any penalty that comes late enough, but what is safe is so at any discount.
-        attempts.append((MILD_FACTOR, PENALTIES[1]))
-    for tried_factor, penalty in attempts:
-        search = _Iteration(steps, loop_start, tried_factor, penalty, effort)
-        value, own_bound, layers = search.run()
-        if tried_factor == factor:
-            bound, slack = own_bound, search.slack
-        else:
-            value = start_value(steps, layers, loop_start, factor)
-        reached, is_doomed = trimmed(steps, layers, loop_start)
-        if not is_doomed:
-            strategy = stationary_tables(cycle, layers) if cycle.hides_nothing else stationary_graph(cycle, reached)
-            if bound - value <= slack:
-                return Outcome(value, value, strategy)
-            return Outcome(value, bound, strategy, was_cut_short=effort.was_cut_short)
-    remedies = ["allow an option in every situation", "set a count of periods"]
-    raise LimitError("no rule was found that avoids every forbidden cell", remedies=remedies)
+class Found(NamedTuple):
+    """A controller, its value, and a bound on any other's. A gap within `slack` counts as closed."""
 
-
-def graph_value(cycle: Cycle, strategy: Strategy, factor: float, limits: Limits) -> float:
-    """Return the value of a strategy that is a graph of the cycle's decisions."""
-    steps, _ = compile_all([*cycle.opening, *cycle.repeated], limits)
-    return start_value(steps, graph_controller(graph_turns(cycle, steps), strategy.graph), len(cycle.opening), factor)
-
-
-class _Found(NamedTuple):
     value: float
     upper_bound: float
+    slack: float
     layers: list[NodeLayer]
 
 
-class _Iteration:
+class PolicyIteration:
     """One search, in which `steps` from `loop_start` on repeat, and what is forbidden costs a finite penalty.
 
     That can only raise the upper bound, and leaves the value of a controller that avoids it as it is.
@@ -106,12 +51,9 @@ class _Iteration:
     ) -> None:
         self._loop_start, self._factor, self._effort = loop_start, factor, effort
         self._hides_nothing = all(step.rewards.shape[2] == 1 for step in steps)
-        largest = sum(np.abs(step.rewards).max(initial=0, where=step.rewards > DOOMED) for step in steps)
-        self._reach = largest / (1 - factor)  # a value near zero may be what is left of such terms
-        cost = penalty * (self._reach or 1)
-        self._steps = [
-            StageArrays(each.transition, np.where(each.rewards > DOOMED, each.rewards, -cost)) for each in steps
-        ]
+        # A value near zero may be what is left of such terms.
+        self._reach = sum(step.largest_reward for step in steps) / (1 - factor)
+        self._steps = [step.with_penalty(penalty * (self._reach or 1)) for step in steps]
         self._links = [Link(step.transition) for step in steps]
         following = following_layers(len(steps), loop_start)
         self._edges = [(link, self._links[after]) for link, after in zip(self._links, following)]
@@ -120,9 +62,7 @@ class _Iteration:
         effort.limits.require("a rule for endless periods", effort.memory + memory, seconds - GRACE_SECONDS)
         self._informed = self._informed_bounds()
         _, known, states = steps[loop_start].rewards.shape
-        vectors = Vectors(np.arange(known), np.zeros(known, int), np.zeros((known, states)))
-        self._head = self._head_bounds(vectors, np.zeros(len(self._links[loop_start].points)))
-        self.slack = 0.0
+        self._head = self._head_bounds(Vectors.zeros(known, states), np.zeros(len(self._links[loop_start].points)))
 
     def _informed_bounds(self) -> list[Vectors]:
         effort, loop = self._effort, self._steps[self._loop_start :]
@@ -132,11 +72,12 @@ class _Iteration:
         effort.seconds += rounds * seconds
         return endless_informed_bounds(self._steps, self._loop_start, self._factor, rounds)
 
-    def run(self) -> _Found:
+    def run(self) -> Found:
+        """Make passes over ever more points, until the gap is closed or another pass is not worth its cost."""
         effort = self._effort
         affordable = 1 + int((effort.limits.seconds + GRACE_SECONDS) / self._iteration_cost(1)[1] / 2)
         best = self._pass({}, MOST_ITERATIONS_IF_SEEN if self._hides_nothing else min(affordable, MOST_ITERATIONS))
-        while best.upper_bound - best.value > self.slack:
+        while best.upper_bound - best.value > best.slack:
             memory, seconds = self._iteration_cost(1 + GROWTH)
             cost = memory, MOST_ITERATIONS * seconds
             if not effort.allows(cost, best.value, best.upper_bound) or effort.is_out_of_time():
@@ -147,7 +88,7 @@ class _Iteration:
             if not found or not (has_grown or found.value > best.value or found.upper_bound < best.upper_bound):
                 break
             bound = min(best.upper_bound, found.upper_bound)
-            best = (found if found.value > best.value else best)._replace(upper_bound=bound)
+            best = (found if found.value > best.value else best)._replace(upper_bound=bound, slack=found.slack)
         return best
 
     def _iteration_cost(self, growth: float) -> tuple[float, float]:
@@ -162,7 +103,7 @@ class _Iteration:
         seconds += cells * costs.SECONDS_PER_TRANSITION_CELL + products * costs.SECONDS_PER_PRODUCT
         return memory + cells * costs.BYTES_PER_TRANSITION_CELL, seconds
 
-    def _pass(self, guides: Guides, most_iterations: int) -> _Found:
+    def _pass(self, guides: Guides, most_iterations: int) -> Found:
         """Iterate both policies on the points as they are now."""
         for edge in self._edges:
             interpolate(edge, guides)
@@ -192,8 +133,7 @@ class _Iteration:
         rise = max((cuts[0].upper - head.upper).max(), 0) / (1 - factor)
         self._cuts = [*self._go_backwards(head._replace(upper=head.upper + rise), opening), *cuts]
         bound = float(self._cuts[0].upper[0])
-        self.slack = max(OPTIMALITY_GAP * abs(bound), ROUNDING * self._reach)
-        return _Found(value, bound, layers)
+        return Found(value, bound, max(OPTIMALITY_GAP * abs(bound), ROUNDING * self._reach), layers)
 
     def _head_with_new_points(self) -> CutBounds:
         """Return the bounds at the start of the loop, where a new point has the values of its corners."""
@@ -207,12 +147,8 @@ class _Iteration:
     def _head_bounds(self, vectors: Vectors, upper: np.ndarray) -> CutBounds:
         """Return the bounds at the start of the loop, from these vectors and these values of its points."""
         points = self._links[self._loop_start].points
-        gaps, count = upper - vectors.best_at(points.beliefs)[1], points.corner_count
-        if points.has_corners:
-            corners, corner_gaps = upper[:count], gaps[:count]
-        else:
-            corners, corner_gaps = informed_corners(self._informed[self._loop_start]), np.zeros(count)
-        return CutBounds(vectors, np.concatenate([upper, corners]), np.concatenate([gaps, corner_gaps]))
+        gaps = upper - vectors.best_at(points.beliefs)[1]
+        return CutBounds(vectors, *with_corners(points, upper, gaps, self._informed[self._loop_start]))
 
     def _go_backwards(self, ahead: CutBounds, turns: slice) -> list[CutBounds]:
         cuts = [ahead]

@@ -16,11 +16,24 @@ CHUNK_CELLS = 500_000
 
 
 class Vectors(NamedTuple):
-    """Ways of going on. Each is for one known state, starts with an option, and has a value in each hidden state."""
+    """Ways of going on, in order of known state. Each starts with an option, and has a value in each hidden state."""
 
     known: np.ndarray
     options: np.ndarray
     values: np.ndarray
+
+    @classmethod
+    def zeros(cls, known: int, states: int) -> "Vectors":
+        """Return a vector that is worth nothing for each known state."""
+        return cls(np.arange(known), np.zeros(known, int), np.zeros((known, states)))
+
+    @property
+    def known_count(self) -> int:
+        return int(self.known[-1]) + 1
+
+    def by_known_state(self) -> np.ndarray:
+        """Return the values by known state, vector and hidden state. Each known state must have as many vectors."""
+        return self.values.reshape(self.known_count, -1, self.values.shape[1])
 
     def scaled(self, factor: float) -> "Vectors":
         return self._replace(values=factor * self.values)
@@ -28,7 +41,7 @@ class Vectors(NamedTuple):
     def scores(self, beliefs: BeliefRows) -> np.ndarray:
         """Return each vector's value at each belief, or minus infinity if it is for another known state."""
         scores = beliefs.chances @ self.values.T
-        if self.known[-1]:
+        if self.known_count > 1:
             scores[beliefs.known[:, None] != self.known] = -np.inf
         return scores
 
@@ -53,12 +66,12 @@ class Vectors(NamedTuple):
 
     def expected_best(self, transition: Transition, beliefs: BeliefRows) -> np.ndarray:
         """Return, for each belief and option, the expected value of the best vector after the transition."""
-        joint, known = propagate_all(transition, beliefs)
+        joint, known = _propagate_all(transition, beliefs)
         _, values = self.best_at(BeliefRows(known.ravel(), joint.reshape(known.size, -1)))
         return np.asarray(values.reshape(known.shape).sum(-1))
 
 
-NOTHING_AHEAD = Vectors(np.zeros(1, int), np.zeros(1, int), np.zeros((1, 1)))
+NOTHING_AHEAD = Vectors.zeros(1, 1)
 
 
 def _keys(beliefs: BeliefRows) -> list[bytes]:
@@ -144,13 +157,13 @@ def blocks(transition: Transition, known: np.ndarray, options: np.ndarray) -> It
     """Yield the matrix of each option and known state that occurs, with the rows in which it does."""
     option_count, known_count, states = transition.chances.shape[:3]
     matrices = transition.chances.reshape(option_count * known_count, states, -1)
-    blocks = options * known_count + known
-    for block in set(blocks.tolist()):
-        yield matrices[block], blocks == block
+    numbers = options * known_count + known
+    for number in set(numbers.tolist()):
+        yield matrices[number], numbers == number
 
 
-def propagate_all(transition: Transition, beliefs: BeliefRows) -> tuple[np.ndarray, np.ndarray]:
-    """Return the same after every option, with the next known states. The axes start with belief and option."""
+def _propagate_all(transition: Transition, beliefs: BeliefRows) -> tuple[np.ndarray, np.ndarray]:
+    """Return what `propagate` gives for every option, and the next known states, both by belief and option."""
     options, _, states, observations, next_states = transition.chances.shape
     joint = np.empty((len(beliefs.known), options, observations * next_states))
     for known in set(beliefs.known.tolist()):
@@ -181,7 +194,7 @@ class Link:
     def extend(self) -> None:
         """Take in the points that have been added."""
         new = self.points.beliefs.take(slice(len(self.chances), None))
-        joint, known = propagate_all(self.transition, new)
+        joint, known = _propagate_all(self.transition, new)
         chances = joint.sum(-1)
         joint = np.where(chances[..., None] > 0, joint, self._unexpected[:, new.known].swapaxes(0, 1))
         joint /= joint.sum(-1, keepdims=True)

@@ -7,7 +7,7 @@ import numpy as np
 from influence.engine.horizons.belief_points import Vectors, expected_rewards, propagate
 from influence.engine.horizons.interpolation import BeliefRows
 from influence.engine.horizons.transitions import DOOMED, StageArrays
-from influence.engine.value_vectors.policy_graph import UnmergedLayer, merge_equal_nodes
+from influence.engine.value_vectors.policy_graph import UnmergedLayer, merge_equal_nodes, redirected
 from influence.engine.value_vectors.stages import LEAST_CHANCE, Stage
 from influence.model.strategy import Strategy
 
@@ -34,9 +34,7 @@ def graph_of_vectors(
         arcs = BeliefRows(known, joint[is_possible] / chances[is_possible, None])
         chosen = np.zeros(chances.shape, int)
         chosen[is_possible] = vectors[turn + 1].first_best_at(arcs)
-        # An arc that cannot be taken follows the likeliest one from its node.
-        likeliest = chosen[np.arange(len(chosen)), chances.argmax(1)]
-        used, successors = np.unique(np.where(is_possible, chosen, likeliest[:, None]), return_inverse=True)
+        used, successors = np.unique(redirected(chosen, chances), return_inverse=True)
         successors = successors.reshape(chances.shape)
         options = vectors[turn + 1].options[used]
         lost = np.zeros((len(known), 0))

@@ -19,7 +19,6 @@ from influence.model.network import Network
 from influence.model.strategy import GraphLayer, Strategy
 
 FEW_STEPS = 12  # with no more in any layer, inference is quick, and puts the likeliest differences first
-WIDEST_CUT = 1e7
 KEPT_CELLS = 1e5
 
 
@@ -61,7 +60,7 @@ def graph_turns(stages: Sequence[Stage], limits: Limits) -> list[GraphTurn] | No
     """Return a turn for each of these stages, which end at decisions, unless their transitions do not fit."""
     if (compiled := unless_refused(compile_all, stages, limits)) is None:
         return None
-    transitions = [step.transition for step in compiled[0]]
+    transitions = [step.transition for step in compiled.steps]
     following = [*range(1, len(stages)), None]
     return list(map(GraphTurn, transitions, range(len(stages)), stages, following))
 
@@ -71,7 +70,7 @@ class HorizonDiffs:
 
     def __init__(self, network: Network, diagram: Diagram, limits: Limits) -> None:
         self._diagram, self._limits = diagram, limits
-        self._stages = (cut_into_stages(network, WIDEST_CUT) or [])[:-1]
+        self._stages = (cut_into_stages(network) or [])[:-1]
         cells = sum(each.cells(each.start.variables, each.observed, each.end.hidden) for each in self._stages)
         self._kept_turns = graph_turns(self._stages, limits) if 0 < cells <= KEPT_CELLS else None
 

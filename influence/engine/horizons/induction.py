@@ -28,6 +28,7 @@ FEW_DECISIONS = 3
 FEW_POLICY_CELLS = 1000
 FEW_TABLE_CELLS = 1e7  # elimination is quick with fewer, and takes a batch
 WIDEST_CUT = 1e9
+REMEMBERED_SHARE = 1 / 4  # of the memory, for transitions that an earlier period may have too
 
 
 class BackwardInduction(Method):
@@ -72,7 +73,7 @@ class BackwardInduction(Method):
 
     def solve_after(self, given: Strategy) -> Outcome:
         """Return the optimum over the decisions that such a strategy leaves open."""
-        return _solve(self._stages, StageCompiler(self.task.limits), given)
+        return _solve(self._stages, StageCompiler(REMEMBERED_SHARE * self.task.limits.memory), given)
 
 
 def has_large_tables(network: Network) -> bool:
@@ -105,19 +106,19 @@ def _fixed_choices(stage: Stage, policy: Policy) -> np.ndarray:
     return np.broadcast_to(choices, [stage.network[name].size for name in known]).ravel()
 
 
-def _solve(stages: list[Stage], steps: StageCompiler, given: Strategy) -> Outcome:
+def _solve(stages: list[Stage], compiler: StageCompiler, given: Strategy) -> Outcome:
     """Return the optimum of stages that leave nothing hidden, over the decisions that `given` has no table for."""
     values, policies = np.zeros(1), {}
     backups: dict[Transition, _Backup] = {}
     for stage in reversed(stages):
-        step = steps.of(stage)
-        decision = "".join(stage.network.names(stage.start.decision))
-        if decision in given.policies:
+        step = compiler.of(stage)
+        decision = next(iter(stage.network.names(stage.start.decision)), None)  # the first stage starts with none
+        if decision and decision in given.policies:
             values = _back_up(step, values, _fixed_choices(stage, given.policies[decision])).before
             continue
         backup = _repeated(backups.get(step.transition), step, values)
         if backup is None:
-            backups = {each: own for each, own in backups.items() if steps.remembers(each)}
+            backups = {each: own for each, own in backups.items() if compiler.remembers(each)}
             backup = backups[step.transition] = _back_up(step, values)
         values = backup.before
         if decision:
@@ -129,6 +130,7 @@ def _solve(stages: list[Stage], steps: StageCompiler, given: Strategy) -> Outcom
 
 
 def _back_up(step: StageArrays, after: np.ndarray, choices: np.ndarray | None = None) -> _Backup:
+    """Return the backup by these choices, or else by the best."""
     chances, rewards = step.transition.chances[:, :, 0, :, 0], step.rewards[:, :, 0]
     next_values = after[step.transition.next_known]
     values = rewards + np.vecdot(chances, next_values)

@@ -4,20 +4,10 @@ import math
 
 import numpy as np
 
-from influence.engine.horizons.backups import (
-    GROWTH,
-    CutBounds,
-    Guides,
-    add_points,
-    back_up,
-    guides_of,
-    informed_bounds,
-    interpolate,
-    pass_cost,
-    trace_blame,
-)
+from influence.engine.horizons.backups import CutBounds, back_up, informed_bounds, pass_cost
 from influence.engine.horizons.belief_points import NOTHING_AHEAD, Link, Vectors
 from influence.engine.horizons.graph_building import graph_of_vectors
+from influence.engine.horizons.point_choice import GROWTH, Guides, add_points, guides_of, interpolate, trace_blame
 from influence.engine.horizons.transitions import DOOMED, FORBIDDEN, STANDSTILL, compile_all
 from influence.engine.outcome import Outcome
 from influence.engine.value_vectors.effort import Effort, largest_term
@@ -33,25 +23,21 @@ class PointSearch:
     """The search over a finite horizon. Stages with one transition share their points, and so all work on beliefs."""
 
     def __init__(self, stages: list[Stage], limits: Limits) -> None:
-        self._stages, self._effort = stages, Effort(limits)
-        self._steps, maker = compile_all(stages, limits)
+        self._stages = stages
+        self._steps, memory, seconds = compile_all(stages, limits)
+        self._effort = effort = Effort(limits, memory, seconds)
         transitions = [*(step.transition for step in self._steps), STANDSTILL]
         # Making the links goes through the known states once for each of them, so it cannot wait for the full estimate.
         least_seconds = costs.SECONDS_PER_CELL * sum(each.chances.shape[1] ** 2 for each in set(transitions))
-        limits.require("a pass over the periods", seconds=least_seconds if least_seconds > GRACE_SECONDS else 0)
+        _require_pass(limits, 0, least_seconds)
         link_of = {transition: Link(transition) for transition in dict.fromkeys(transitions)}
         self._links = [link_of[transition] for transition in transitions]
         self._edges = list(zip(self._links, self._links[1:]))
-        self._effort.memory = maker.memory
-        self._effort.seconds = maker.seconds + costs.SECONDS_PER_CELL * sum(each.chances.size for each in transitions)
+        effort.seconds += costs.SECONDS_PER_CELL * sum(each.chances.size for each in transitions)
         first_memory, first_seconds = pass_cost(self._edges, [])
-        seconds = self._effort.seconds + first_seconds
-        limits.require(
-            "a pass over the periods", maker.memory + first_memory, seconds if seconds > GRACE_SECONDS else 0
-        )
+        _require_pass(limits, effort.memory + first_memory, effort.seconds + first_seconds)
         self._informed = informed_bounds(self._steps, NOTHING_AHEAD)
-        reach = sum(np.abs(step.rewards).max(initial=0, where=step.rewards > DOOMED) for step in self._steps)
-        self._floor = -2 * reach - 1
+        self._floor = -2 * sum(step.largest_reward for step in self._steps) - 1  # below any total that is allowed
         self._latest: list[CutBounds] = []
         self._best: list[Vectors] = []
         self._value, self._bound = -math.inf, float(self._informed[0].values.max())
@@ -101,3 +87,8 @@ class PointSearch:
         if value == -math.inf:
             raise LimitError("no strategy that avoids every forbidden cell was found within the limits")
         return Outcome(value, self._bound, strategy, shortfalls, was_cut_short=self._effort.was_cut_short)
+
+
+def _require_pass(limits: Limits, memory: float, seconds: float) -> None:
+    """Refuse a pass of this cost. A brief one is allowed however low the time limit."""
+    limits.require("a pass over the periods", memory, seconds if seconds > GRACE_SECONDS else 0)

@@ -60,6 +60,23 @@ class StageArrays(NamedTuple):
     transition: Transition
     rewards: np.ndarray
 
+    @property
+    def largest_reward(self) -> float:
+        """The largest size of a reward that is not forbidden."""
+        return float(np.abs(self.rewards).max(initial=0, where=self.rewards > DOOMED))
+
+    def with_penalty(self, penalty: float) -> "StageArrays":
+        """Return the arrays in which what is forbidden only costs so much."""
+        return self._replace(rewards=np.where(self.rewards > DOOMED, self.rewards, -penalty))
+
+
+class CompiledStages(NamedTuple):
+    """The arrays of each stage, the bytes that they hold, and the estimated seconds that they took."""
+
+    steps: list[StageArrays]
+    memory: float
+    seconds: float
+
 
 class Pattern(NamedTuple):
     """A stage's arcs, with its variables numbered from those of its start on."""
@@ -79,13 +96,13 @@ FUNCTION = "function"  # the kind of a chance variable that is held as the posit
 
 
 class StageCompiler:
-    """Turns stages into steps, and remembers the latest transitions, within a share of the memory.
+    """Turns stages into arrays, and remembers the latest transitions, up to `most_bytes` of them.
 
-    If the caller `keeps_all`, they are refused once they pass the limits together. `seconds` is an estimate.
+    `memory` is that of all the transitions made so far, and `seconds` their estimated time.
     """
 
-    def __init__(self, limits: Limits, keeps_all: bool = False) -> None:
-        self._limits, self._keeps_all = limits, keeps_all
+    def __init__(self, most_bytes: float = math.inf) -> None:
+        self._most_bytes = most_bytes
         self._made: deque[tuple[Pattern, list[np.ndarray], Transition]] = deque(maxlen=REMEMBERED_TRANSITIONS)
         self._utilities: list[np.ndarray] = []  # held, so that the next period finds its tables already built
         self.memory = self.seconds = 0.0
@@ -94,6 +111,7 @@ class StageCompiler:
         return any(own is transition for _, _, own in self._made)
 
     def of(self, stage: Stage) -> StageArrays:
+        """Return a stage's arrays, with the transition of an earlier stage if that is the same."""
         pattern = _pattern(stage)
         kinds = [kind for kind, _ in pattern.tables]
         tables = [_table(stage, position) for position, kind in zip(stage.tables, kinds) if kind != UTILITY]
@@ -115,19 +133,19 @@ class StageCompiler:
         self._made.append((pattern, tables, transition))
         self.memory += transition.bytes_held
         self.seconds += transition.chances.size * costs.SECONDS_PER_TRANSITION_CELL
-        if self._keeps_all:
-            self._limits.require("the tables of all periods", self.memory, self.seconds - GRACE_SECONDS)
-        else:
-            while len(self._made) > 1 and sum(own.bytes_held for _, _, own in self._made) > self._limits.memory / 4:
-                self._made.popleft()
+        while len(self._made) > 1 and sum(own.bytes_held for _, _, own in self._made) > self._most_bytes:
+            self._made.popleft()
         return transition
 
 
-def compile_all(stages: Sequence[Stage], limits: Limits) -> tuple[list[StageArrays], StageCompiler]:
-    """Return the arrays of all stages, unless they do not fit together, and the compiler, which knows their cost."""
+def compile_all(stages: Sequence[Stage], limits: Limits) -> CompiledStages:
+    """Return the arrays of all stages, or refuse them once they pass the limits together."""
     require_room_for(stages, limits)
-    compiler = StageCompiler(limits, keeps_all=True)
-    return [compiler.of(stage) for stage in stages], compiler
+    compiler, steps = StageCompiler(), []
+    for stage in stages:
+        steps.append(compiler.of(stage))
+        limits.require("the tables of all periods", compiler.memory, compiler.seconds - GRACE_SECONDS)
+    return CompiledStages(steps, compiler.memory, compiler.seconds)
 
 
 def _are_equal(ours: np.ndarray, theirs: np.ndarray) -> bool:

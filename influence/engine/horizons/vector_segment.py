@@ -42,7 +42,7 @@ class VectorSegment:
 
     def __init__(self, stages: list[Stage], other_stages: list[Stage], limits: Limits) -> None:
         self._stages = stages
-        ends = zip(compile_all(stages, limits)[0], compile_all(other_stages, limits)[0])
+        ends = zip(compile_all(stages, limits).steps, compile_all(other_stages, limits).steps)
         steps = [StageArrays(ours.transition, np.stack([ours.rewards, theirs.rewards], -1)) for ours, theirs in ends]
         self._pass_at = lru_cache(REMEMBERED_PASSES)(partial(_backward_pass, steps))
 

@@ -57,8 +57,9 @@ def weighted_marginal(network: Network, keep: Sequence[str], limits: Limits) -> 
     plan = plan_sum(network, network.of_kind(UTILITY), kept)
     run: Run[Pair] = Run(plan, Linear(), limits)
     probability, weighted = run.result
-    return plan.gather(1.0 if probability is None else probability, kept), plan.gather(
-        0.0 if weighted is None else weighted, kept
+    return (
+        plan.gather(1.0 if probability is None else probability, kept),
+        plan.gather(0.0 if weighted is None else weighted, kept),
     )
 
 

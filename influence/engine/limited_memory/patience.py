@@ -7,7 +7,8 @@ if, besides, so much of its tree is left that no proof can be hoped for.
 import math
 from typing import NamedTuple
 
-from influence.engine.bounds.search import LEAST_PROGRESS, NEGLIGIBLE_GAP
+from influence.engine.bounds.search import LEAST_PROGRESS
+from influence.model.tolerance import SMALL_GAP
 
 FIRST_REVIEW_SHARE = 1 / 16  # of the time limit; each later review comes after as much time again
 # Time limits. The hardest branches come first, so what is left can look hundreds of times as large as it is.
@@ -47,5 +48,5 @@ class Patience:
         if before is None or now.value == -math.inf:
             return False
         is_stalled = now.gap >= (1 - LEAST_PROGRESS) * before.gap
-        is_negligible = now.gap <= NEGLIGIBLE_GAP * abs(now.value)
-        return (is_stalled or is_negligible) and now.seconds_to_go > OUT_OF_REACH * self._time_limit
+        is_small = now.gap <= SMALL_GAP * abs(now.value)
+        return (is_stalled or is_small) and now.seconds_to_go > OUT_OF_REACH * self._time_limit

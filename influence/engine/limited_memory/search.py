@@ -17,7 +17,7 @@ from influence.engine.objective import Objective
 from influence.engine.outcome import Outcome
 from influence.engine.transforms import follow
 from influence.engine.value_vectors.method import ValueVectors
-from influence.engine.value_vectors.refinement import solve_by_vectors, try_exact_vectors
+from influence.engine.value_vectors.refinement import exact_vectors, solve_by_vectors
 from influence.engine.value_vectors.stages import stages_without_recall
 from influence.model.budget.clock import Deadline
 from influence.model.budget.limits import Limits, unless_refused
@@ -59,7 +59,7 @@ def _search(network: Network, limits: Limits, objective: Objective, deadline: De
         return limits.with_seconds(max(min(fraction * deadline.left, most), 1e-3))
 
     stages = stages_without_recall(network, objective)
-    if stages and (exact := try_exact_vectors(stages, time_share(1 / 4))):
+    if stages and (exact := unless_refused(exact_vectors, stages, time_share(1 / 4))):
         return exact
     if limits.may_estimate and not stages:
         # Where branch and bound has no time even to start, the refusal leads to a search by simulation.

@@ -40,7 +40,7 @@ def find_requisite(network: Network, objective: Objective = EXPECTED_UTILITY, pe
     variables, parents, size_of = network.variables, network.parents, network.sizes.__getitem__
     # Under a risk tolerance the utilities multiply. They then link their parents, as evidence does.
     multiplied = not objective.is_linear
-    known_from = _known_from(network, perfect_recall)
+    known_from = first_known(network, perfect_recall)
     tables: list[int] = []
     inputs: dict[int, list[int]] = {}
     below: dict[int, int] = {}  # for each variable still to come, the utilities that it is known to reach
@@ -84,7 +84,7 @@ def _share_a_bit(masks: Iterable[int]) -> bool:
     return reduce(and_, masks, -1) != 0
 
 
-def _known_from(network: Network, perfect_recall: bool) -> list[int]:
+def first_known(network: Network, perfect_recall: bool) -> list[int]:
     """Return, for each variable, the position from which decisions know it. Without recall they know just the batch."""
     known_from = [NEVER] * len(network.variables)
     if perfect_recall:

@@ -1,18 +1,15 @@
 """Values and posteriors by importance sampling, each with its standard error."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from influence.engine.inference.marginals import network_value
 from influence.engine.objective import Objective
 from influence.engine.planning.requisite import ancestral_tables
-from influence.engine.sampling.guides import without_links
 from influence.engine.sampling.histories import normalised
-from influence.engine.sampling.sampler import FEWEST_HISTORIES, ForwardSampler
-from influence.model.budget import costs
 from influence.model.budget.limits import Limits, unless_refused
 from influence.model.errors import LimitError
 from influence.model.network import EVIDENCE, Network
@@ -20,7 +17,9 @@ from influence.model.nodes import UTILITY
 from influence.model.remedies import Increase
 from influence.model.strategy import Policy
 
-MOST_HISTORIES = 10**6
+if TYPE_CHECKING:
+    from influence.engine.sampling.sampler import ForwardSampler
+
 FEWEST_EFFECTIVE = 100  # histories; with fewer, a standard error is itself too unsure to be shown
 TIME_SHARE = 0.25  # of the limit, for an estimate that is asked for by itself
 RARE_EVIDENCE = "the evidence is too rare to be simulated, or is impossible"
@@ -49,21 +48,28 @@ class SampledPosteriors(NamedTuple):
 
 def simulated_value(network: Network, limits: Limits, objective: Objective) -> SimulatedValue:
     """Return the objective's value in a network with no open decision, in which nothing forbidden can happen."""
-    network = without_links(network)
-    sampler = ForwardSampler(network, ancestral_tables(network, network.of_kind(UTILITY)), limits)
-    seconds = TIME_SHARE * limits.seconds
-    return careful_value(sampler, {}, network, limits.with_seconds(seconds), objective)
+    sampler = _sampler_of(network, network.names(network.of_kind(UTILITY)), limits)
+    return careful_value(sampler, {}, sampler.network, limits.with_seconds(TIME_SHARE * limits.seconds), objective)
+
+
+def _sampler_of(network: Network, names: Collection[str], limits: Limits) -> "ForwardSampler":
+    """Return a sampler of these variables and the evidence."""
+    from influence.engine.sampling.guides import without_links
+    from influence.engine.sampling.sampler import ForwardSampler
+
+    network = without_links(network, names)
+    return ForwardSampler(network, ancestral_tables(network, [network.index[name] for name in names]), limits)
 
 
 def careful_value(
-    sampler: ForwardSampler, policies: Mapping[int, Policy], following: Network, limits: Limits, objective: Objective
+    sampler: "ForwardSampler", policies: Mapping[int, Policy], following: Network, limits: Limits, objective: Objective
 ) -> SimulatedValue:
     """Return the value of `policies`, which `following` follows, with regard to what is too rare to have come up.
 
     Utilities with an unseen cell large enough to matter are valued exactly. If they cannot be, the error is raised to
     what one history in that cell would change.
     """
-    network, count = sampler.network, sampler.affordable_count(limits.seconds / 2, MOST_HISTORIES)
+    network, count = sampler.network, sampler.affordable_count(limits.with_seconds(limits.seconds / 2))
     utilities = network.of_kind(UTILITY)
     simulation = Simulation(sampler, policies, utilities, count, limits)
     value, error = simulation.value(objective)
@@ -83,12 +89,17 @@ class Simulation:
     """The total of some `utilities` in `count` new histories."""
 
     def __init__(
-        self, sampler: ForwardSampler, policies: Mapping[int, Policy], utilities: list[int], count: int, limits: Limits
+        self,
+        sampler: "ForwardSampler",
+        policies: Mapping[int, Policy],
+        utilities: list[int],
+        count: int,
+        limits: Limits,
     ) -> None:
         self._tables = sampler.tables
         self._seen = dict.fromkeys(utilities, (math.inf, -math.inf))  # each one's lowest and highest entry
         total_chunks, weight_chunks = [], []
-        for length, histories in sampler.chunks(_within_memory(count, limits), policies, limits):
+        for length, histories in sampler.chunks(count, policies, limits):
             log_weights = sampler.log_weights(histories, length)
             is_possible = log_weights > -np.inf
             totals = np.zeros(np.count_nonzero(is_possible))
@@ -129,16 +140,12 @@ def _weighted_mean(values: np.ndarray, shares: np.ndarray) -> SimulatedValue:
     return SimulatedValue(mean, float(np.linalg.norm(shares * (values - mean))))
 
 
-def _within_memory(count: int, limits: Limits) -> int:
-    return min(count, max(int(limits.memory / costs.BYTES_PER_WORKING_HISTORY), FEWEST_HISTORIES))
-
-
 def sampled_posteriors(network: Network, groups: Sequence[Sequence[str]], limits: Limits) -> SampledPosteriors:
     """Return the joint posterior of each group of variables, with an axis for each."""
-    network = without_links(network, set().union(*groups))
+    sampler = _sampler_of(network, set().union(*groups), limits)
+    network = sampler.network
     positions = [[network.index[name] for name in group] for group in groups]
-    sampler = ForwardSampler(network, ancestral_tables(network, set().union(*positions)), limits)
-    count = _within_memory(sampler.affordable_count(TIME_SHARE * limits.seconds, MOST_HISTORIES), limits)
+    count = sampler.affordable_count(limits.with_seconds(TIME_SHARE * limits.seconds))
     # For each group and cell, the sum of the weights and of their squares. All are in units of exp(`top`).
     sums = [np.zeros((2, network.cells(group))) for group in positions]
     top, weight_chunks = -1e300, []

@@ -20,7 +20,7 @@ from influence.model.strategy import FIRST_OPTION, Policy
 
 STEERING = -1  # the key in `Histories` of the log-weights that make up for steered draws
 CHUNK = 2**14  # histories whose arrays stay in the processor's cache
-FEWEST_HISTORIES = 500
+FEWEST_HISTORIES, MOST_HISTORIES = 500, 10**6
 
 # The search for rival explanations of the evidence
 SEARCH_STARTS, MOST_SWEEPS = 500, 20
@@ -109,10 +109,11 @@ class ForwardSampler:
                 passes += 4 * network.sizes[position] * (1 + len(guides)) * steering.proposals
         return passes * (costs.SECONDS_PER_SAMPLING_PASS + costs.SECONDS_PER_SAMPLED_CELL * count)
 
-    def affordable_count(self, seconds: float, most: int) -> int:
-        """Return how many histories can be drawn in this time, but no fewer than an estimate needs."""
-        count = CHUNK * seconds / self.seconds_for(self.positions, CHUNK) if self.positions else most
-        return int(max(min(count, most), FEWEST_HISTORIES))
+    def affordable_count(self, limits: Limits) -> int:
+        """Return how many histories can be drawn and weighed within the limits, but no fewer than an estimate needs."""
+        in_time = CHUNK * limits.seconds / self.seconds_for(self.positions, CHUNK) if self.positions else math.inf
+        in_memory = limits.memory / costs.BYTES_PER_WORKING_HISTORY
+        return int(max(min(in_time, in_memory, MOST_HISTORIES), FEWEST_HISTORIES))
 
     def chunks(self, count: int, policies: Mapping[int, Policy], limits: Limits) -> Iterator[tuple[int, Histories]]:
         """Yield `count` histories in chunks that fit in memory, each with its length."""

@@ -8,9 +8,8 @@ from influence.engine.horizons.transitions import DOOMED
 from influence.model.budget.clock import Deadline
 from influence.model.budget.limits import Limits
 from influence.model.errors import LimitError
-from influence.model.tolerance import NEGLIGIBLE_GAP
+from influence.model.tolerance import NEGLIGIBLE_GAP, SMALL_GAP
 
-SMALL_GAP = 1e-3
 SMALL_GAP_TIME_SHARE = 1 / 6  # of the time limit, which is all that closing a small gap is worth
 LAST_PASSES = 3  # that may try to close a negligible gap
 LONG_PASS_SECONDS = 1.0  # such a pass is made only if the one before has halved that gap
@@ -35,19 +34,21 @@ def largest_term(vectors: np.ndarray) -> float:
 class Effort:
     """Decides whether another pass is worth its cost: by estimates, so a busy machine answers like an idle one."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, memory: float, seconds: float) -> None:
         self.limits, self.deadline = limits, Deadline(limits.seconds)
-        self.seconds = self.memory = 0.0  # spent so far, and held throughout
+        self.memory = memory  # held throughout
+        self.seconds = seconds  # spent so far
         self.was_cut_short = False
         self._last_passes, self._gap = LAST_PASSES, math.inf
 
     def allows(self, cost: tuple[float, float], value: float, bound: float, most_seconds: float = math.inf) -> bool:
         """Return whether to make a pass of this cost, in bytes and seconds, with the bounds as they are."""
-        seconds = min(seconds_worth_spending(self.limits, value, bound), most_seconds)
-        if self.memory + cost[0] > self.limits.memory or self.seconds + cost[1] > seconds:
+        memory, seconds = cost
+        most_seconds = min(seconds_worth_spending(self.limits, value, bound), most_seconds)
+        if self.memory + memory > self.limits.memory or self.seconds + seconds > most_seconds:
             return False
         if bound - value <= NEGLIGIBLE_GAP * abs(bound):
-            if cost[1] > LONG_PASS_SECONDS and bound - value > self._gap / 2:
+            if seconds > LONG_PASS_SECONDS and bound - value > self._gap / 2:
                 return False
             self._last_passes -= 1
         self._gap = bound - value

@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from influence.engine.horizons.point_based import PointSearch
 
 FEW_POLICY_CELLS = 2e5
-WIDEST_CUT = 1e7
 WIDEST_CUT_OF_SETS = 4096
 SET_TIMES = 2  # the points first get so many times what small sets would take
 BRIEF_SECONDS = 1.0  # and then this, before tables have their turn
@@ -54,7 +53,7 @@ class ValueVectors(Method):
     @cached_property
     def _stages(self) -> list[Stage]:
         """Empty if some cut is too wide."""
-        return cut_into_stages(self.task.network, WIDEST_CUT) or []
+        return cut_into_stages(self.task.network) or []
 
     @property
     def _table_seconds(self) -> float:

@@ -37,9 +37,7 @@ def build_policy_graph(
         by_known_state = joint.reshape(*chances.shape, stage.cells(stage.end.known), -1)
         known_state = by_known_state.sum(-1).argmax(-1)
         keys = known_state * options * count + option_and_vector
-        # An arc that cannot be taken follows the likeliest one from its node.
-        likeliest = np.take_along_axis(keys, chances.argmax(1, keepdims=True), 1)
-        nodes, successors = np.unique(np.where(chances > 0, keys, likeliest), return_inverse=True)
+        nodes, successors = np.unique(redirected(keys, chances), return_inverse=True)
         successors = successors.reshape(keys.shape)
         choices = nodes // count % options
         beliefs = np.zeros((len(nodes), options, joint.shape[-1]))
@@ -49,6 +47,12 @@ def build_policy_graph(
         shortfalls = np.where(best > -np.inf, best, 0) - by_option
         layers.append(UnmergedLayer(successors, chances, shortfalls, choices))
     return merge_equal_nodes(stages, layers)
+
+
+def redirected(successors: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """Return the successors by node and observation, where an arc with no chance follows its node's likeliest."""
+    likeliest = successors[np.arange(len(successors)), chances.argmax(1)]
+    return np.where(chances > 0, successors, likeliest[:, None])
 
 
 def build_memoryless_policies(stages: list[Stage], sets: list[np.ndarray], limits: Limits) -> Strategy:

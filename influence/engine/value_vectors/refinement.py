@@ -23,17 +23,12 @@ GROWTH = 2.5  # of the capacity from one pass to the next
 SLOWDOWN = 12  # and of the time
 
 
-def try_exact_vectors(stages: list[Stage], limits: Limits) -> Outcome | None:
-    """Return the optimum, or None as soon as a set outgrows the capacity of a first pass."""
-    return unless_refused(exact_vectors, stages, limits)
-
-
 def exact_vectors(
     stages: list[Stage], limits: Limits, objective: Objective = EXPECTED_UTILITY, slowdown: float = 1
 ) -> Outcome:
     """Return the optimum. Refuse as soon as a set outgrows what `slowdown` times the time of a first pass allows."""
     capacity = int(FIRST_CAPACITY * max(slowdown, 1) ** math.log(GROWTH, SLOWDOWN))
-    outcome = solve_in_one_pass(stages, limits, objective, capacity, exact=True)
+    outcome, _ = one_pass(stages, limits, objective, capacity, limits.seconds, exact=True)
     if not outcome.is_optimal:
         raise LimitError("the value vectors prove no exact answer")
     return outcome
@@ -46,14 +41,14 @@ def solve_by_vectors(stages: list[Stage], limits: Limits, objective: Objective =
     """
     deadline = Deadline(limits.seconds)
     capacity, began = FIRST_CAPACITY, 0.0
-    best, was_thinned = _one_pass(stages, limits, objective, capacity, limits.seconds)
+    best, was_thinned = one_pass(stages, limits, objective, capacity, limits.seconds)
     while was_thinned and not best.is_optimal:
         elapsed = deadline.elapsed
         expected_finish = elapsed + SLOWDOWN * (elapsed - began)
         if expected_finish > seconds_worth_spending(limits, best.value, best.upper_bound):
             return evolve(best, was_cut_short=True)
         capacity, began = int(capacity * GROWTH), elapsed
-        result = unless_refused(_one_pass, stages, limits, objective, capacity, deadline.left)
+        result = unless_refused(one_pass, stages, limits, objective, capacity, deadline.left)
         if result is None:
             return evolve(best, was_cut_short=True)
         outcome, was_thinned = result
@@ -61,14 +56,7 @@ def solve_by_vectors(stages: list[Stage], limits: Limits, objective: Objective =
     return best
 
 
-def solve_in_one_pass(
-    stages: list[Stage], limits: Limits, objective: Objective, capacity: int, exact: bool = False
-) -> Outcome:
-    """Return the strategy that sets of at most `capacity` vectors give, with a bound."""
-    return _one_pass(stages, limits, objective, capacity, limits.seconds, exact)[0]
-
-
-def _one_pass(
+def one_pass(
     stages: list[Stage], limits: Limits, objective: Objective, capacity: int, seconds: float, exact: bool = False
 ) -> tuple[Outcome, bool]:
     """Go backwards, forwards, and evaluate the strategy. Return its outcome, and whether a set had to be thinned."""

@@ -18,8 +18,8 @@ from influence.model.network import BATCH, EVIDENCE, Network, Variable
 from influence.model.nodes import CHANCE, UTILITY
 
 ROW, FUTURE, PAST = "\0row", "\0future", "\0past"
-LEAST_CHANCE = 1e-150
-WIDEST_CUT_WITHOUT_RECALL = 1e6
+LEAST_CHANCE = 1e-150  # of anything possible, so that it never underflows to zero
+WIDEST_CUT, WIDEST_CUT_WITHOUT_RECALL = 1e7, 1e6
 MOST_HIDDEN = 64  # states on a cut, past which pruning costs more than it saves
 
 
@@ -124,7 +124,7 @@ def _normalised(log: np.ndarray, axis: int | None) -> np.ndarray:
     return log - top - np.log(np.exp(log - top).sum(axis, keepdims=True))
 
 
-def cut_into_stages(network: Network, widest: float, windows: Windows | None = None) -> list[Stage] | None:
+def cut_into_stages(network: Network, widest: float = WIDEST_CUT, windows: Windows | None = None) -> list[Stage] | None:
     """Return a stage for each decision and a last one after them all; None if a cut has more than `widest` states.
 
     The tables that have `windows` are placed within them, even if nothing depends on them.

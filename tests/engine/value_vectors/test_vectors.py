@@ -10,7 +10,7 @@ from influence.engine import Objective
 from influence.engine.objective import EXPECTED_UTILITY
 from influence.engine.planning.planner import plan_decisions
 from influence.engine.value_vectors.pruning import prune
-from influence.engine.value_vectors.refinement import solve_by_vectors, solve_in_one_pass
+from influence.engine.value_vectors.refinement import one_pass, solve_by_vectors
 from influence.engine.value_vectors.stages import cut_into_stages
 from influence.model.budget.limits import Limits
 from influence.model.diagram import bind
@@ -67,7 +67,7 @@ def test_short_horizons_equal_plain_elimination_and_few_vectors_bracket_it():
         best, parts = plain_elimination(document), cut_into_stages(influence.from_dict(document).diagram.network, 1e6)
         exact = solve_by_vectors(parts, Limits.of())
         assert exact.value == exact.upper_bound == approx(best, rel=1e-10)
-        rough = solve_in_one_pass(parts, Limits.of(), EXPECTED_UTILITY, capacity=1)
+        rough, _ = one_pass(parts, Limits.of(), EXPECTED_UTILITY, capacity=1, seconds=60)
         assert rough.value - 1e-9 <= best <= rough.upper_bound + 1e-9
         inexact += rough.value < rough.upper_bound
     assert inexact > 3
