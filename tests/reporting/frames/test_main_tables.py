@@ -30,6 +30,7 @@ def numbers_in(value):
 def test_every_kind_of_result_is_tried():
     exported = [getattr(influence, name) for name in influence.__all__]
     kinds = {each for each in exported if inspect.isclass(each) and issubclass(each, Displayed)}
+    kinds -= set(filter(inspect.isabstract, kinds))  # `LotVerdict` is only a base
     assert {type(result_of(question)) for question in QUESTIONS} == kinds, "add a question to results.py"
 
 
