@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from influence.analysis.batch.memory import Values, point_count
-from influence.analysis.batch.pacing import with_time_shared
+from influence.analysis.batch.pacing import with_time_capped
 from influence.analysis.batch.points import in_batches
 from influence.analysis.batch.runner import Runner
 from influence.analysis.uncertainty.best_on_average import distinct
@@ -30,7 +30,7 @@ def find_rivals(runner: Runner, problem: Problem, samples: Values, learnt: Colle
     Otherwise the beliefs that are solved lie far apart, so that a strategy which is best only in a tail is found.
     """
     beliefs = _beliefs(samples, learnt)
-    paced = with_time_shared(problem, 2 * MOST_CANDIDATES).quiet().roughly()
+    paced = with_time_capped(problem, 2 * MOST_CANDIDATES).quiet().roughly()
 
     def optimum_at(belief: int) -> Strategy:
         runner.require_time("finding candidate strategies")

@@ -12,7 +12,7 @@ import numpy as np
 from attrs import frozen
 
 from influence.analysis.batch.memory import Values
-from influence.analysis.batch.pacing import with_time_shared
+from influence.analysis.batch.pacing import with_time_capped
 from influence.analysis.batch.points import in_batches
 from influence.analysis.batch.runner import Runner
 from influence.analysis.strategies.advice import (
@@ -124,7 +124,7 @@ class Uncertainty(DrawnResult):
         samples = random_draws(runner, sampler, draws, seed, is_batched)
         if max_ratio is not None:
             require_valid_ratio(problem, max_ratio)
-        sampler = Sampler(with_time_shared(problem, draws + CANDIDATE_DRAWS))
+        sampler = Sampler(with_time_capped(problem, draws + CANDIDATE_DRAWS))
         base = Solution.of(sampler.problem)
         with explaining_draws(seed):
             return _analyse_draws(runner, sampler, samples, base, seed, max_ratio)
