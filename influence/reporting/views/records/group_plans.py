@@ -71,6 +71,8 @@ def _summary(result: GroupPlans) -> Iterator[Paragraph]:
     if result.sequential_saving > result.saving:
         saving = rounded(result.per_period(result.sequential_saving), unit)
         yield Paragraph(f"The best sequential plans save {saving} {period}.")
+    if any(not each.single.most_draws for each in result.classes):
+        yield Paragraph("Lots without a sample add nothing to the record, so test some of them to notice a change.")
 
 
 def _sizes(plans: ClassPlans) -> str:
@@ -167,8 +169,6 @@ def _notes(result: GroupPlans) -> Iterator[str]:
         yield "Without dates that span four weeks, yearly figures need --lots-per-year."
     elif not result.terms.lots_per_year:
         yield f"By its dates, the record has {counted(round(result.per_period(result.lots)), 'lot')} a year."
-    if any(not each.single.most_draws for group in result.groups for each in group.classes):
-        yield "Lots without a sample add nothing to the record, so test some of them to notice a change."
 
 
 def _chart(result: GroupPlans) -> Figure:
