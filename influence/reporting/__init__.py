@@ -1,1 +1,1 @@
-"""Results become blocks once, in `views`; the terminal, HTML, Markdown, CSV and xlsx only lay blocks out."""
+"""Results become blocks once, in `views`; the `layouts` only arrange blocks, for a terminal or a file."""

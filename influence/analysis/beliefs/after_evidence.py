@@ -14,17 +14,15 @@ from influence.results.beliefs import Beliefs
 
 
 class BeliefChange(NamedTuple):
-    """A node's posterior, and its prior if there is any evidence."""
+    """A node's posterior, and its prior. With no evidence they are the same."""
 
     node: Node
-    prior: np.ndarray | None
+    prior: np.ndarray
     posterior: np.ndarray
 
     @property
     def size(self) -> float:
         """The sum over the states of how far their probabilities have moved."""
-        if self.prior is None:
-            return 0.0
         return round(float(abs(self.prior - self.posterior).sum()), BELIEF_CHANGE_DECIMALS)
 
     @property
@@ -36,18 +34,16 @@ class BeliefChange(NamedTuple):
     @property
     def most_risen(self) -> int:
         """The position of the state whose probability the evidence has raised most."""
-        return 0 if self.prior is None else int(np.argmax(self.posterior - self.prior))
+        return int(np.argmax(self.posterior - self.prior))
 
     @property
     def rise(self) -> float:
         """How far that state's probability has risen."""
-        if self.prior is None:
-            return 0.0
         return round(float((self.posterior - self.prior).max()), BELIEF_CHANGE_DECIMALS)
 
     def bands(self) -> list[tuple[str, list[float]]]:
-        """Return each band's label, with its prior if there is one and then its posterior."""
-        return banded(self.node, [self.posterior] if self.prior is None else [self.prior, self.posterior])
+        """Return each band's label, with its prior and its posterior."""
+        return banded(self.node, [self.prior, self.posterior])
 
 
 class EvidenceEffect(NamedTuple):
@@ -64,11 +60,10 @@ class EvidenceEffect(NamedTuple):
             node for node in problem.diagram.of_kind(CHANCE) if node.states and node.name not in conditions.observed
         ]
         names = [node.name for node in nodes]
-        beliefs = Beliefs.of(problem, names)
-        both = [beliefs]
+        beliefs = priors = Beliefs.of(problem, names)
         if conditions.evidence:
-            both.append(Beliefs.of(problem.under(conditions.without_evidence()), names))
-        changes = [_change(node, [each.about(node.name) for each in both]) for node in nodes]
+            priors = Beliefs.of(problem.under(conditions.without_evidence()), names)
+        changes = [_change(node, priors.about(node.name), beliefs.about(node.name)) for node in nodes]
         return cls(beliefs, sorted(changes, key=lambda change: -change.size))
 
     @property
@@ -77,10 +72,9 @@ class EvidenceEffect(NamedTuple):
         return sorted((change for change in self.changes if change.rise), key=lambda change: -change.rise)
 
 
-def _change(node: Node, beliefs: list[np.ndarray | Quantity]) -> BeliefChange:
-    """Return the change to the first belief from any second. A continuous node gets a few round ranges for states."""
-    arrays = [belief for belief in beliefs if isinstance(belief, np.ndarray)]
-    if not arrays:
-        labels, chances = zip(*banded(node, beliefs))
-        node, arrays = evolve(node, states=labels), list(np.transpose(chances))
-    return BeliefChange(node, arrays[1] if len(arrays) > 1 else None, arrays[0])
+def _change(node: Node, prior: np.ndarray | Quantity, posterior: np.ndarray | Quantity) -> BeliefChange:
+    """Return the change in a node's belief. A continuous node gets a few round ranges for states."""
+    if isinstance(prior, np.ndarray) and isinstance(posterior, np.ndarray):
+        return BeliefChange(node, prior, posterior)
+    labels, chances = zip(*banded(node, [prior, posterior]))
+    return BeliefChange(evolve(node, states=labels), *np.transpose(chances))

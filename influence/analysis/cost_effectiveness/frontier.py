@@ -30,7 +30,7 @@ class FrontierStrategy(NamedTuple):
     """A strategy on or off the frontier, with its first `choices` in words and each criterion's expectation.
 
     `ratio` is an efficient strategy's ICER over the one before: the willingness to pay at which it takes over.
-    For an efficient work-up, `tests` has how often each is done.
+    For an efficient work-up, `tests` has how often each is done, and `options` how often each is chosen.
     """
 
     choices: dict[str, str]
@@ -39,6 +39,7 @@ class FrontierStrategy(NamedTuple):
     status: Dominance = "efficient"
     ratio: float | None = None
     tests: dict[str, float] | None = None
+    options: dict[str, float] | None = None
 
     def to_dict(self) -> JsonObject:
         """Return the strategy's part of the JSON."""
@@ -76,19 +77,15 @@ class Frontier(Displayed):
         icers = [dearer.icer_over(cheaper) for cheaper, dearer in pairwise(corners)]
         strategies = []
         efficient_choices = set()
-        summaries: dict[Hashable, dict[str, str]] = {}  # along a long chain, most corners open alike
-        tests: dict[Hashable, dict[str, float] | None] = {}
+        described: dict[Hashable, FrontierStrategy] = {}  # along a long chain, most corners open alike
         for corner, icer in zip(corners, [None, *icers]):
             opening = _opening(problem, corner.strategy)
-            if opening not in summaries:
+            if opening not in described:
                 solution = _as_solution(paced_problem, corner, runner)
-                summaries[opening] = summary(solution)
-                tests[opening] = solution.flowchart.tests if solution.flowchart else None
+                described[opening] = _described(solution)
                 efficient_choices.add(first_choices(solution)[0].text)
-            choices = dict(summaries[opening])
-            strategies.append(
-                FrontierStrategy(choices, corner.criteria, corner.strategy, ratio=icer, tests=tests[opening])
-            )
+            alike = described[opening]
+            strategies.append(alike._replace(criteria=corner.criteria, strategy=corner.strategy, ratio=icer))
         others = []
         for point in _other_options(paced_problem, trade_off, efficient_choices):
             choices = summary(_as_solution(paced_problem, point, runner))
@@ -128,6 +125,18 @@ def _opening(problem: Problem, strategy: Strategy) -> Hashable:
     policies, successors = strategy.policy_tables(), strategy.successor_tables()
     tables = [policies[name] for name in names] + [successors[name] for name in names if name in successors]
     return tuple((table.inputs, table.choices.shape, table.choices.astype(int).tobytes()) for table in tables)
+
+
+def _described(solution: Solution) -> FrontierStrategy:
+    """Return what a strategy does, without its figures on the two criteria."""
+    described = FrontierStrategy(summary(solution), {}, solution.strategy)
+    if solution.flowchart is None:
+        return described
+    options: dict[str, float] = {}
+    for step in solution.flowchart.steps:
+        if step.option is not None and not step.branches:
+            options[step.option] = min(options.get(step.option, 0.0) + step.probability, 1.0)
+    return described._replace(tests=solution.flowchart.tests, options=options)
 
 
 def _best_position(icers: list[float], willingness_to_pay: float | None) -> int:

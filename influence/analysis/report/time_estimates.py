@@ -18,14 +18,15 @@ if TYPE_CHECKING:
 class AnalysisTimes(NamedTuple):
     """Estimates from the seconds that it takes to `solve` the problem once more, at other parameter values.
 
-    `searched_rules` are those that a search without recall has to settle.
+    `searched_rules` are those that a search without recall has to settle. `share` is the part of the usual solves
+    that a range or a batch needs, which is small if the strategies can be listed.
     """
 
     problem: Problem
     solve: float
     searched_rules: int
     largest_cells: float
-    share: float  # of the usual solves for a range or a batch
+    share: float
 
     @classmethod
     def of(cls, solution: Solution) -> "AnalysisTimes":

@@ -94,7 +94,7 @@ class ModelCheck(Displayed):
         counts: dict[str, int] = {kind: kinds[kind] for kind in (CHANCE, DECISION, UTILITY)}
         if kinds["formula"]:
             counts["formula"] = kinds["formula"]
-        counts["arcs"] = sum(len(node.parents) for node in nodes)
+        counts["arcs"] = sum(len(node.arcs) for node in nodes)
         return counts
 
     @cached_property

@@ -13,10 +13,7 @@ from influence.model.formula.parsing import Formula
 from influence.model.formula.state_arrays import Text, is_yes_no
 from influence.model.formula.syntax import branches
 from influence.model.nodes import Node
-from influence.model.specification.definitions import (
-    Value,
-    cells_with_lines,
-)
+from influence.model.specification.definitions import Value, cells_with_lines
 
 MOST_STATES_SHOWN = 8
 

@@ -78,7 +78,7 @@ def _parents_with_memory(problem: Problem) -> dict[str, tuple[str, ...]]:
     Under perfect recall a chain of added nodes carries the history, which would take quadratically many arcs.
     """
     diagram = problem.diagram
-    parents = dict(diagram.parents)
+    parents = {name: node.arcs for name, node in diagram.nodes.items()}
     if diagram.memory == "perfect":
         past: tuple[str, ...] = ()
         for decision in diagram.of_kind(DECISION):

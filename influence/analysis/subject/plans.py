@@ -31,9 +31,8 @@ class PlanCourse:
     lot: Lot
     needs_same_states: bool = False
     _stops: dict[str, StoppingPoints] = field(init=False, factory=dict)
-    _endings: dict[str, tuple[object, PlanEndings]] = field(
-        init=False, factory=dict
-    )  # the latest, and what they hold for
+    # For each plan, the belief about the lot at which its endings were last listed, and those endings.
+    _endings: dict[str, tuple[object, PlanEndings]] = field(init=False, factory=dict)
 
     def value(self, problem: Problem) -> float:
         return sum(self._means(problem))

@@ -7,7 +7,7 @@ from typing import cast
 import pandas as pd
 
 from influence.analysis.report.contents import BeliefContents, DecisionContents
-from influence.analysis.structure.check import ModelCheck
+from influence.analysis.structure.check import ModelCheck, kind_of
 from influence.analysis.structure.node_table import NodeTable
 from influence.analysis.structure.relevance import Relevance
 from influence.model.budget import costs
@@ -164,7 +164,7 @@ def _nodes(diagram: Diagram) -> pd.DataFrame:
     records = (
         {
             "node": node.name,
-            "kind": node.kind,
+            "kind": kind_of(node),
             "label": node.label,
             "state_count": None if node.is_continuous else len(node.states),
             "parents": list(node.arcs),

@@ -1,1 +1,1 @@
-"""Arranging blocks as text, HTML, Markdown or a workbook."""
+"""Arranging blocks as text, HTML, Markdown, a Word document or a workbook."""

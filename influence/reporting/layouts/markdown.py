@@ -1,7 +1,7 @@
 """Blocks as Markdown that reads well in a repository browser, with the figures as SVG files beside it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from urllib.parse import quote
 
 from influence.reporting.blocks import Block, Figure, Heading, Paragraph, Table
@@ -12,18 +12,20 @@ from influence.reporting.numbers import entry_text
 # An underscore inside a word means nothing, and the rest of the punctuation only at the start of a line.
 _SPECIAL = re.compile(r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?![\d.])|(?<=:)/(?=/)|(?<=www)\.|@")
 _NUMBERED = re.compile(r"^(\d+)([.)])(?=\s|$)")
+LONGEST_FILE_NAME = 60  # characters, which may take four bytes each
 
 
 def to_markdown(blocks: Iterable[Block], folder: str) -> tuple[str, dict[str, bytes]]:
     """Return the text, and by name the files that it expects in `folder`."""
-    parts, files = [], {}
+    parts: list[str] = []
+    files: dict[str, bytes] = {}
     for block in blocks:
         if isinstance(block, Heading):
             parts.append(f"{'#' * block.level} {escape(block.text)}")
         elif isinstance(block, Table):
             parts += _table(block)
         elif isinstance(block, Figure):
-            name = f"{block.name}.svg"
+            name = _file_name(block.name, files)
             files[name] = block.render("svg")
             parts += _figure(block, f"{folder}/{name}")
         else:
@@ -35,6 +37,14 @@ def escape(text: str) -> str:
     """Return text on one line, in which nothing is read as Markdown."""
     text = with_directions(printable(text.replace("\n", " ")).strip())
     return _NUMBERED.sub(r"\1\\\2", _SPECIAL.sub(r"\\\g<0>", text))
+
+
+def _file_name(figure: str, taken: Collection[str]) -> str:
+    """Return a name that any system allows for a figure's file, and can tell from those `taken`."""
+    stem = re.sub(r"[^\w-]", "_", figure)[:LONGEST_FILE_NAME]  # it may hold the name of a user's node
+    if f"{stem}.svg".casefold() in map(str.casefold, taken):
+        return f"{stem}.{len(taken) + 1}.svg"
+    return f"{stem}.svg"
 
 
 def _wrapped(text: str, mark: str) -> str:

@@ -91,3 +91,13 @@ def test_a_long_frontier_keeps_no_tables_for_each_point():
     model = builder.utility("price", value="dose", criterion="cost").build()
     assert len(influence.frontier(model).strategies) == 60
     assert peak_memory(lambda: influence.frontier(model, max_memory="4MB")) < 4 * 2**20
+
+
+def test_each_step_along_a_frontier_of_work_ups_is_described():
+    result = influence.frontier("chest-pain")
+    best = result.strategies[result.best]
+    beliefs = influence.query("chest-pain", "care").posteriors["care"]
+    assert best.options == pytest.approx(dict(beliefs))
+    step = f"tests Angiogram in 17% of cases instead of 11%, and chooses discharge in {beliefs['discharge']:.0%}"
+    assert step in str(result)
+    assert f"Above all, it {step}" in str(influence.report("chest-pain", sections="recommendation"))

@@ -158,3 +158,17 @@ def test_what_is_cut_off_is_marked():
     tree = strategy_tree(influence.solve("pump"), 12)
     assert len(tree.nodes) <= 12
     assert any(point.goes_on for point in tree.nodes.values())
+
+
+def test_a_value_that_never_comes_does_not_split_a_range():
+    reading = {"split": "test", "cases": {"no": {"value": 0}, "yes": {"distribution": "normal(gain, 1)"}}}
+    model = influence.from_dict(
+        {
+            "chance": {"gain": {"distribution": "normal(-1, 2)"}, "reading": reading},
+            "decisions": {"test": {"options": ["no", "yes"]}, "go": {"options": ["no", "yes"], "observes": "reading"}},
+            "utilities": {"worth": {"value": "gain * go"}},
+        }
+    )
+    tree = strategy_tree(influence.solve(model), 10)
+    # The posterior mean is (4 * reading - 1) / 5.
+    assert [branch_label(tree, branch) for branch in tree.branches if branch.inputs] == ["up to 0.25", "above 0.25"]

@@ -51,3 +51,15 @@ def test_a_known_effect_makes_one_cause_tell_about_another(evidence):
 def test_a_likelihood_screens_nothing_off():
     assert influence.relevance("dragon", "smoke", given={"dragon": "in"}).informative == ()
     assert influence.relevance("dragon", "smoke", likelihood={"dragon": "1,2"}).informative == ("screams", "treasure")
+
+
+def test_a_formula_over_continuous_nodes_keeps_its_place_among_the_causes():
+    result = influence.relevance("venture", "worth", knowing="made")
+    assert {"npv", "margin", "made"} <= set(result.causes)
+    assert (result.screened, result.informative) == (("hours", "speed"), ())
+
+
+def test_check_counts_the_arcs_and_the_formulas_as_they_are_written():
+    check = influence.check("venture")
+    assert check.counts["arcs"] == influence.draw("venture").dot.count("->") == 10
+    assert list(check.to_frame()["kind"]).count("formula") == check.counts["formula"] == 3

@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import influence
-from influence.reporting.blocks import Column, Heading, Paragraph, Table
+from influence.reporting.blocks import Column, Figure, Heading, Paragraph, Table
 from influence.reporting.layouts.html import to_fragment, to_page
 from influence.reporting.layouts.markdown import to_markdown
 from influence.reporting.layouts.workbook import to_workbook
@@ -46,6 +46,15 @@ def test_markdown_keeps_any_text_as_text():
         assert (
             page.texts["td"][::2] == page.texts["code"] == page.texts["strong"][:-1] == page.texts["em"][:-1] == texts
         )
+
+
+def test_markdown_gives_each_figure_a_file_that_any_system_allows():
+    names = ["risk", "Risk", "cut-off-go/stop", "cut-off-go:stop", "trace-../x?", "大" * 300]
+    figures = [Figure(name, lambda _, name=name: name.encode(), "", "") for name in names]
+    _, files = to_markdown(figures, "files")
+    assert [content.decode() for content in files.values()] == names
+    assert list(files)[:4] == ["risk.svg", "Risk.2.svg", "cut-off-go_stop.svg", "cut-off-go_stop.4.svg"]
+    assert list(files)[4:] == ["trace-___x_.svg", "大" * 60 + ".svg"]
 
 
 def test_a_workbook_keeps_names_as_text_and_numbers_whole():

@@ -5,13 +5,12 @@ Situations that never arise may fall under any rule, which is what keeps the con
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from influence.analysis.strategies.rules.cases import Cases
-from influence.analysis.strategies.rules.state_sets import name_count, state_order, states_text
+from influence.analysis.strategies.rules.state_sets import name_count, states_text, with_gaps_closed
 from influence.model.nodes import Node
 
 FEW_RULES = 12  # up to so many, other ways to put them are tried
@@ -81,7 +80,7 @@ def _by_one_input(cases: Cases) -> list[Clause]:
     clauses = []
     for choice in dict.fromkeys(cases.choices[np.argsort(states)].tolist()):
         is_chosen = cases.choices == choice
-        clauses.append(Clause(((node, _widest(node, states[is_chosen], states[~is_chosen])),), choice))
+        clauses.append(Clause(((node, with_gaps_closed(node, states[is_chosen], states[~is_chosen])),), choice))
     return clauses
 
 
@@ -112,7 +111,7 @@ def _candidates(cases: Cases, last: int | None) -> Iterator[tuple[int, Box]]:
             for column in box:
                 rest = {other: states for other, states in box.items() if other != column}
                 wanted, barred = ours[_inside(ours, rest), column], theirs[_inside(theirs, rest), column]
-                box[column] = _widest(cases.inputs[column], wanted, barred)
+                box[column] = with_gaps_closed(cases.inputs[column], wanted, barred)
             yield choice, box
 
 
@@ -134,22 +133,6 @@ def _separating(case: np.ndarray, others: np.ndarray) -> Box:
         if differs[:, rest].any(1).all():
             columns = rest
     return {column: case[[column]] for column in columns}
-
-
-def _widest(node: Node, wanted: np.ndarray, barred: np.ndarray) -> np.ndarray:
-    """Return the `wanted` states that are not `barred` and, among numbers, the free ones between them."""
-    is_barred = np.zeros(len(node.states), bool)
-    is_barred[barred] = True
-    is_taken = np.zeros(len(node.states), bool)
-    is_taken[wanted] = True
-    is_taken &= ~is_barred
-    order = state_order(node)
-    if order is not None:
-        ranks = np.flatnonzero((is_taken | is_barred)[order])
-        for low, high in pairwise(ranks.tolist()):
-            if high > low + 1 and is_taken[order[low]] and is_taken[order[high]]:
-                is_taken[order[low:high]] = True
-    return np.flatnonzero(is_taken)
 
 
 def _inside(states: np.ndarray, box: Box) -> np.ndarray:

@@ -1,5 +1,7 @@
 """A set of a node's states in words. Every rule, table and tree takes its wording from here."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from influence.model.continuous.intervals import Intervals
@@ -22,6 +24,22 @@ def states_text(node: Node, states: np.ndarray) -> str:
 def name_count(node: Node, states: np.ndarray) -> int:
     """Return how many names and ranges it takes to say these states."""
     return len(_names(node, states))
+
+
+def with_gaps_closed(node: Node, wanted: np.ndarray, barred: np.ndarray) -> np.ndarray:
+    """Return the `wanted` states that are not `barred` and, among numbers, the free ones between them."""
+    is_barred = np.zeros(len(node.states), bool)
+    is_barred[barred] = True
+    is_taken = np.zeros(len(node.states), bool)
+    is_taken[wanted] = True
+    is_taken &= ~is_barred
+    order = state_order(node)
+    if order is not None:
+        ranks = np.flatnonzero((is_taken | is_barred)[order])
+        for low, high in pairwise(ranks.tolist()):
+            if high > low + 1 and is_taken[order[low]] and is_taken[order[high]]:
+                is_taken[order[low:high]] = True
+    return np.flatnonzero(is_taken)
 
 
 def periods_text(periods: list[int]) -> str:

@@ -26,12 +26,8 @@ def stationary_cases(tables: list[PolicyTable]) -> dict[str, PeriodGroups]:
     if stages and (steps := max(stage.ends.max() for stage in stages)) < MOST_STEPS:
         # Whatever can happen lately, at any step, has happened within so many periods.
         of_graph = _on_recent_events(tables, SETTLED_BY + steps + LONGEST_MEMORY + 2) or of_graph
-    return _in_order(tables, _by_decision([Cases.of(table) for table in tables if table.steps is None]) | of_graph)
-
-
-def _in_order(tables: list[PolicyTable], groups: dict[str, PeriodGroups]) -> dict[str, PeriodGroups]:
-    names = [table.decision.declared_name for table in tables]
-    return {name: groups[name] for name in names}
+    groups = _by_decision([Cases.of(table) for table in tables if table.steps is None]) | of_graph
+    return {table.decision.declared_name: groups[table.decision.declared_name] for table in tables}
 
 
 def _by_decision(cases: list[Cases]) -> dict[str, PeriodGroups]:

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from influence.analysis.strategies.rules.state_sets import with_gaps_closed
 from influence.analysis.strategies.situations import UNREACHED, SituationTable, is_reached
 from influence.analysis.strategies.tree.nodes import StrategyTree, TreeBranch, TreeNode
 from influence.engine import marginal
@@ -45,7 +46,10 @@ def tree_of_tables(solution: Solution, most: int) -> StrategyTree:
                 tree.nodes[number].goes_on = True
                 break
             fork = _add_fork(tree, number, event, situations)
+            reached = np.concatenate([states for states, _ in parts])
             for states, part in parts:
+                if event.is_continuous:  # or a value that never comes, such as 0 for no test, would split a range
+                    states = with_gaps_closed(event, states, np.setdiff1d(reached, states))
                 end = tree.add(_node_of(part))
                 share = tree.nodes[fork].share_of(tree.nodes[end].probability)
                 tree.branches.append(TreeBranch(fork, end, (event,), states[:, None], share))

@@ -9,11 +9,11 @@ from influence.analysis.cost_effectiveness.trade_off import TradeOff
 from influence.analysis.strategies.choices import LONGEST_NAME, strategy_names
 from influence.engine import Problem
 from influence.model.continuous.strategies import cut_offs
-from influence.model.tolerance import LONG_SUM_ROUNDING, difference
+from influence.model.tolerance import BELIEF_CHANGE_DECIMALS, LONG_SUM_ROUNDING, difference
 from influence.reporting.blocks import Block, Column, Entry, Figure, Paragraph, Table
 from influence.reporting.figures.axes import legend, plain_numbers
 from influence.reporting.figures.charts import BLUE, GREY, VERMILION, chart
-from influence.reporting.numbers import column_decimals, in_unit, rounded
+from influence.reporting.numbers import column_decimals, in_unit, percent, rounded, rounded_percent
 from influence.reporting.views.common.glossary import explained
 from influence.reporting.views.common.phrases import approximated, bounded
 from influence.reporting.views.common.scenario import opening
@@ -40,6 +40,7 @@ def body(result: Frontier) -> Iterator[Block]:
     yield from approximated(result.problem)
     yield figure(result)
     yield _strategy_table(result)
+    yield from _step_table(result)
     yield from _choice_table(result)
     yield from _testing_table(result)
 
@@ -84,8 +85,12 @@ def icer_text(result: Frontier) -> str:
     sentences = [
         f"Its ICER is {rounded(icer, unit)} over {names[best - 1]}." if best else "It is the cheapest strategy."
     ]
+    if best and (change := _step_text(result, best)):
+        sentences.append(f"Above all, it {change}.")
     if further:
         sentences.append(f"The next step up, to {names[best + 1]}, has an ICER of {rounded(further[0], unit)}.")
+    if further and (change := _step_text(result, best + 1)):
+        sentences.append(f"Above all, that one {change}.")
     if result.trade_off.ratio is not None:
         sentences.append(f"The model's threshold is {rounded(result.trade_off.ratio, unit)}.")
     if result.problem.goal.requirements:
@@ -93,6 +98,30 @@ def icer_text(result: Frontier) -> str:
     if cut_offs(result.strategies[best].strategy):
         sentences.append("A cut-off can move by small steps, whose ICERs come ever nearer to the threshold.")
     return " ".join(sentences)
+
+
+def _step_text(result: Frontier, position: int) -> str:
+    """Return the test and the final choice that rise most at this step along a frontier of work-ups."""
+    old, new = result.strategies[position - 1 : position + 1]
+    tests = {result.problem.diagram.nodes[name].title: shares for name, shares in _rising(old.tests, new.tests).items()}
+    clauses = [_largest_rise("tests", tests), _largest_rise("chooses", _rising(old.options, new.options))]
+    return ", and ".join(filter(None, clauses))
+
+
+def _rising(old: Mapping[str, float] | None, new: Mapping[str, float] | None) -> dict[str, tuple[float, float]]:
+    """Return each share of the cases that rises visibly, as it was and as it becomes."""
+    pairs = {name: ((old or {}).get(name, 0.0), share) for name, share in (new or {}).items()}
+    return {name: (was, now) for name, (was, now) in pairs.items() if now > was and percent(now) != percent(was)}
+
+
+def _largest_rise(verb: str, shares: Mapping[str, tuple[float, float]]) -> str:
+    if not shares:
+        return ""
+    name = max(shares, key=lambda name: round(shares[name][1] - shares[name][0], BELIEF_CHANGE_DECIMALS))
+    was, now = map(rounded_percent, shares[name])
+    if was == now:
+        was, now = map(percent, shares[name])
+    return f"{verb} {name} in {now} of cases instead of {was}"
 
 
 def increment_text(problem: Problem, new: Mapping[str, float], old: Mapping[str, float]) -> str:
@@ -140,6 +169,14 @@ def _strategy_table(result: Frontier) -> Table:
     if count > MOST_ROWS:
         notes.append(f"The cheapest {MOST_ROWS} of {count:,}; --json has them all.")
     return Table(columns, rows, note=" ".join(notes))
+
+
+def _step_table(result: Frontier) -> Iterator[Block]:
+    """Yield what each step along a frontier of work-ups changes, as their names are mostly numbers."""
+    names = _names(result)[: min(len(result.strategies), MOST_ROWS)]
+    rows = [[name, _step_text(result, at)] for at, name in enumerate(names) if at]
+    if any(change for _, change in rows):
+        yield Table([Column("Strategy"), Column("Beside the one before, it")], rows, "What each step adds most")
 
 
 def _choice_table(result: Frontier) -> Iterator[Block]:

@@ -161,7 +161,8 @@ def _option_table(result: Risk) -> Iterator[Block]:
     if decision.parents:
         notes.append("Here the option is taken whatever has been seen.")
     if len(result.problem.open_decisions) > 1:
-        notes.append("The later decisions are the best for that option.")
+        within = " within the requirements" if result.problem.goal.requirements else ""
+        notes.append(f"The later decisions are the best for that option{within}.")
     yield Table(columns, rows, "Each option", " ".join(notes))
 
 

@@ -61,7 +61,6 @@ def summary_section(draft: ReportDraft[BeliefContents]) -> Iterator[Block]:
 
 def _rise_text(change: BeliefChange) -> str:
     node, state = change.node, change.most_risen
-    assert change.prior is not None
     chances = [min(belief[state], 1) for belief in (change.prior, change.posterior)]
     before, after = map(rounded_percent, chances)
     if before == after:
@@ -84,17 +83,16 @@ def _likeliest_text(change: BeliefChange) -> str:
 def changes_table(effect: EvidenceEffect) -> Table:
     """Return each node's probabilities, those that the evidence moves most first."""
     has_evidence = bool(effect.beliefs.problem.conditions.evidence)
-    titles = ["Before the evidence", "After it"] if has_evidence else ["Probability"]
-    columns = [Column("Node"), Column("State"), *(Column(title, "bar") for title in titles)]
+    columns = [Column("Probability", "bar")]
     if has_evidence:
+        columns = [Column("Before the evidence", "bar"), Column("After it", "bar")]
         columns.append(Column("Change (points)", "number", PERCENT_DECIMALS))
     rows: list[list[Entry]] = []
     for change in effect.changes[:MOST_NODES]:
-        for position, (label, probabilities) in enumerate(change.bands()):
-            rows.append([change.node.title if position == 0 else "", label, *probabilities])
-            if has_evidence:
-                rows[-1].append(100 * (probabilities[1] - probabilities[0]))
+        for position, (label, (before, after)) in enumerate(change.bands()):
+            figures = [before, after, 100 * (after - before)] if has_evidence else [after]
+            rows.append([change.node.title if position == 0 else "", label, *figures])
     note = ""
     if others := effect.changes[MOST_NODES:]:
         note = f"{len(others):,} more nodes are left out; 'influence query --json' has them all."
-    return Table(columns, rows, note=note)
+    return Table([Column("Node"), Column("State"), *columns], rows, note=note)

@@ -29,7 +29,7 @@ def cut_off_section(draft: ReportDraft[DecisionContents]) -> Iterator[Block]:
         rule = f"{found.below} up to the cut-off, and {found.above} above it"
         legend = f"What each cut-off on {found.score.title} is worth, if the choice is {rule}."
         if len(found.chosen) > 1:
-            legend += " The recommended rule has more than one cut-off, and so does better than any of these."
+            legend += " The recommended rule has more than one cut-off, and so is none of these."
         if solution.requirements:
             legend += " Those that are worth more than the recommended one do not meet the requirements."
         alt = f"A curve of value against cut-off, with the recommended rule marked at {_chosen(found)}."

@@ -8,7 +8,7 @@ from influence.inspection.plans.comparison import PlanComparison
 from influence.inspection.plans.procedure import procedure_of
 from influence.reporting.blocks import Block, Paragraph
 from influence.reporting.figures.diagrams import page_diagram, page_outline
-from influence.reporting.numbers import rounded, rounded_count, rounded_percent
+from influence.reporting.numbers import counted, rounded, rounded_count, rounded_percent
 from influence.reporting.views.analysis import held_tornado, held_uncertainty, risk
 from influence.reporting.views.common.phrases import series
 from influence.reporting.views.common.plan_change import change_text, per_lot_and_year
@@ -66,7 +66,8 @@ def _simpler_change(plans: PlanComparison) -> Iterator[Block]:
 
 def _behaviour_text(contents: PlanContents) -> str:
     figures = contents.figures
-    clauses = [f"The {contents.course.name.lower()} draws {rounded_count(figures.expected_draws)} units on average"]
+    draws = rounded_count(figures.expected_draws)
+    clauses = [f"The {contents.course.name.lower()} draws {draws} {'unit' if draws == '1' else 'units'} on average"]
     if figures.accept_bad is not None:
         clauses.append(f"accepts {rounded_percent(figures.accept_bad)} of the bad lots")
     if figures.reject_good is not None:
@@ -89,7 +90,7 @@ def _rival_sentences(contents: PlanContents) -> Iterator[str]:
         yield f"Under the model's assumptions, no plan of up to {plans.lot.most:,} draws{held} does better."
     lead = contents.lead_over(plans.single)
     if plans.single.plan.most_draws and 0 < lead < float("inf"):
-        yield f"The best single sample, of {plans.single.plan.most_draws:,} units, {scale.behind(lead)} a lot."
+        yield f"The best single sample, of {counted(plans.single.plan.most_draws, 'unit')}, {scale.behind(lead)} a lot."
     if 0 < (lead := contents.lead_over(plans.no_test)) < float("inf"):
         yield f"Beside no test at all, the plan saves {rounded(lead, scale.unit)} a lot."
 

@@ -34,7 +34,7 @@ def show(result: Relevance) -> Iterator[Block]:
 def _nodes_by_bearing(result: Relevance) -> dict[str, list[str]]:
     """Return the other nodes under the words for how they bear on the node, the closest first."""
     known, causes, screened = set(result.known), set(result.causes), set(result.screened)
-    parents = set(result.node.parents)
+    parents = set(result.node.arcs)
     unknown_causes = [name for name in result.causes if name not in known]
     return {
         "direct cause": [name for name in unknown_causes if name in parents],
