@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from influence.analysis.uncertainty.monte_carlo import MonteCarloEstimate
+from influence.model.tolerance import TINY
 
 MOST_TERMS = 200  # unless there are more statistics than that, each of which has a linear term
 DRAWS_PER_TERM = 16
@@ -24,6 +25,7 @@ MOST_CROSSED_PIECES = 7  # along each side of the surface for two
 MOST_FULLY_CROSSED = 5  # statistics, of which every product is a term
 FURTHEST_KNOT = 3.0  # as a normal score
 RIDGE = 1e-10
+TAIL_DRAWS = 8  # the most extreme, which show how long the tail is
 
 
 class LearningGain(NamedTuple):
@@ -35,22 +37,34 @@ class LearningGain(NamedTuple):
 
     @classmethod
     def of_choices(
-        cls, gains: np.ndarray, weights: np.ndarray, hopeful: np.ndarray, fair: np.ndarray
+        cls, gains: np.ndarray, weights: np.ndarray, hopeful: np.ndarray, fair: np.ndarray, draws: int
     ) -> "LearningGain":
-        """Value two rules that give each point a strategy, by `gains` with the axes repeat, point and strategy."""
-        repeat_weights = weights.sum(1)
-        means = []
-        for choices in (hopeful, fair):
-            sums = (np.take_along_axis(gains, choices[..., None], -1)[..., 0] * weights).sum(1)
-            means.append(np.divide(sums, repeat_weights, out=np.zeros(len(sums)), where=repeat_weights > 0))
-        value, error = MonteCarloEstimate.of((means[0] + means[1]) / 2, repeat_weights)
-        half_distance = (means[0] - means[1]) @ repeat_weights / 2
+        """Value two rules that give each point a strategy, by `gains` with the axes repeat, point and strategy.
+
+        `draws` of the points are distinct.
+        """
+        chosen = np.take_along_axis(gains, np.stack([hopeful, fair], -1), -1)
+        value, error = mean_over_repeats(chosen.mean(-1), weights, draws)
+        half_distance = np.sum((chosen[..., 0] - chosen[..., 1]) * weights) / 2
         chance = float(weights[hopeful > 0].sum()) if value > 0 else 0.0
         return cls(max(value, 0.0), math.hypot(error, half_distance), chance)
 
     def plus(self, more: "LearningGain") -> "LearningGain":
         chance = max(self.chance_of_change, more.chance_of_change)
         return LearningGain(self.value + more.value, math.hypot(self.error, more.error), chance)
+
+
+def mean_over_repeats(figures: np.ndarray, weights: np.ndarray, draws: int) -> MonteCarloEstimate:
+    """Return the mean of figures with the axes repeat and point, of which `draws` are distinct.
+
+    In most runs all repeats miss a long tail alike, so their spread does not show it. The error therefore also takes in
+    how far the largest draw's term stands out from the next few.
+    """
+    terms, repeat_weights = figures * weights, weights.sum(1)
+    value, error = MonteCarloEstimate.of(terms.sum(1) / np.maximum(repeat_weights, TINY), repeat_weights)
+    sizes = np.abs(terms) * terms.size / draws
+    tail_error = sizes.max() - np.quantile(sizes, max(1 - TAIL_DRAWS / draws, 0))
+    return MonteCarloEstimate(value, math.hypot(error, tail_error))
 
 
 def posterior_means(
@@ -96,7 +110,7 @@ def regressed_gain(
     on_all = np.linalg.solve(all_squares, products.sum(0))
     on_others = np.linalg.solve(all_squares - squares, products.sum(0) - products)
     hopeful, fair = ((terms.swapaxes(1, 2) @ fitted).argmax(-1) for fitted in (on_all, on_others))
-    return LearningGain.of_choices(gains, weights, hopeful, fair)
+    return LearningGain.of_choices(gains, weights, hopeful, fair, draws)
 
 
 def _spline_terms(columns: Sequence[np.ndarray], most: int) -> list[np.ndarray]:

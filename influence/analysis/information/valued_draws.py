@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 import numpy as np
 from attrs import frozen
@@ -10,7 +11,13 @@ from influence.analysis.batch.memory import point_count
 from influence.analysis.batch.pacing import with_time_shared
 from influence.analysis.batch.points import in_batches
 from influence.analysis.batch.runner import Runner
-from influence.analysis.information.regression import MOST_TERMS, LearningGain, posterior_means, regressed_gain
+from influence.analysis.information.regression import (
+    MOST_TERMS,
+    LearningGain,
+    mean_over_repeats,
+    posterior_means,
+    regressed_gain,
+)
 from influence.analysis.information.rivals import MOST_CANDIDATES, find_rivals
 from influence.analysis.requirements.kept import KeptStrategy, mean_gain
 from influence.analysis.strategies.advice import first_decision, guarantee, require_utilities
@@ -120,7 +127,14 @@ class ValuedDraws:
 
     def gain_from(self, statistics: Sequence[np.ndarray]) -> LearningGain:
         """Return the value of seeing these before the first decision."""
-        return regressed_gain(self.gains, self.weights, statistics, min(self.count, self.effective_count))
+        gain = regressed_gain(self.gains, self.weights, statistics, min(self.count, self.effective_count))
+        return gain.plus(self._doubt_about_first) if gain.value else gain
+
+    @cached_property
+    def _doubt_about_first(self) -> LearningGain:
+        """An error alone: gains are over the first strategy, but a rival within two errors of it may be the better."""
+        leads = [mean_over_repeats(each, self.weights, self.count) for each in np.moveaxis(self.gains, -1, 0)]
+        return LearningGain(0.0, max(lead.error + lead.value / 2 for lead in leads), 0.0)
 
     def gain_from_knowing(self, names: Collection[str], sampler: Sampler, runner: Runner) -> LearningGain:
         """Return the value of learning these parameters exactly, which is their partial EVPI."""
@@ -128,7 +142,9 @@ class ValuedDraws:
         statistics = [np.asarray(self.values[name]) for name in names if name not in implied]
         if set(names) >= set(sampler.names):
             best = self.gains.argmax(-1)
-            gain = LearningGain.of_choices(self.gains, self.weights, best, best)
+            gain = LearningGain.of_choices(self.gains, self.weights, best, best, self.count).plus(
+                self._doubt_about_first
+            )
         else:
             gain = self.gain_from(statistics)
         return gain.plus(self.missed_gain(statistics, sampler, runner))

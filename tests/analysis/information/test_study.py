@@ -50,6 +50,18 @@ def test_the_evsi_of_normal_data_has_its_closed_form_and_rises_to_the_partial_ev
     assert result.sizes[-1].evsi == pytest.approx(result.evppi, rel=1e-3)
 
 
+@pytest.mark.parametrize("draws", [None, 256])
+def test_the_error_allows_for_a_long_tail(draws):
+    spread = 2
+    price = 2 * np.exp(spread**2 / 2)
+    model = adoption(f"x - {price}", x=f"lognormal(0, {spread})")
+    score = np.log(price) / spread
+    true = price / 2 * stats.norm.sf(score - spread) - price * stats.norm.sf(score)
+    results = [influence.voi(model, "x", draws=draws, seed=seed) for seed in range(24)]
+    misses = [abs(each.value - true) / each.error for each in results]
+    assert 0.5 < np.sqrt(np.mean(np.square(misses))) < 2.2 and max(misses) < 5
+
+
 def test_binomial_data_and_the_best_size():
     options = {"data": "binomial(n, p)", "sizes": "5,20,80", "population": 2000, "draws": DRAWS}
     result = influence.study(DRUG, cost="20000 + 1500 * n", **options)
@@ -215,7 +227,7 @@ def test_a_strategy_that_is_best_only_in_a_tail_is_found_where_draws_go_one_by_o
     values = np.stack([never, when_worn, np.full_like(p, 11 * (100 - cost))], -1) / len(p)
     expected = (stats.binom.pmf(np.arange(101)[:, None], 100, p) @ values).max(1).sum() - values.sum(0).max()
     assert size.evsi == pytest.approx(expected, abs=3 * size.error)
-    assert 0 < size.error < 0.2 and size.chance_of_change > 0
+    assert 0 < size.error < 0.3 and size.chance_of_change > 0
 
 
 @pytest.mark.parametrize("size", [0, 1, 7, 300, 10**6])

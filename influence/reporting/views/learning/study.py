@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 WIDE_RANGE = 30  # of the largest size over the smallest, from which the axis is logarithmic
+SMALL_ERROR = 0.02  # as a share of a value, below which a sentence leaves it out
 
 
 @view.register
@@ -34,14 +35,11 @@ def show(result: Study) -> Iterator[Block]:
 
 def body(result: Study) -> Iterator[Block]:
     """Yield the answer without its opening or `result.warnings`."""
-    design, unit = result.design, result.problem.diagram.model.unit
     yield Paragraph(lead(result), "lead")
     learnt = parameter_titles(result.problem, result.parameters)
     if result.evppi:
-        ceiling = rounded(design.population * result.evppi, unit)
-        yield Paragraph(
-            f"Knowing {learnt} exactly would be worth {ceiling}{_over(result)}; no such study can pass that."
-        )
+        ceiling = _worth(result, result.evppi, result.perfect.error)
+        yield Paragraph(f"Knowing {learnt} exactly would be worth {ceiling}; no such study can pass that.")
     else:
         yield Paragraph(f"Even knowing {learnt} exactly was not found to change the advice.")
     yield _figure(result)
@@ -49,14 +47,20 @@ def body(result: Study) -> Iterator[Block]:
     yield from method_notes(result.draws)
 
 
-def _over(result: Study) -> str:
-    population = result.design.population
-    return "" if population == 1 else f" over {amount(population)} decisions"
+def _worth(result: Study, value: float, error: float) -> str:
+    """Return the value for one decision as that for all, with its error if that is not small."""
+    population, unit = result.design.population, result.problem.diagram.model.unit
+    total, total_error = population * value, population * error
+    text = rounded(total, unit)
+    if error > SMALL_ERROR * value:
+        text = f"{rounded(total)} ± {amount(significant(total_error, 2), unit)}"
+    return text if population == 1 else f"{text} over {amount(population)} decisions"
 
 
 def lead(result: Study) -> str:
+    """Return the headline: the best size, or that none pays."""
     leader, unit = result.leader, result.problem.diagram.model.unit
-    worth = f"{rounded(result.design.population * leader.evsi, unit)}{_over(result)}"
+    worth = _worth(result, leader.evsi, leader.error)
     if not leader.evsi:
         return "No study of these sizes was found to change the advice, so none is worth paying for."
     if result.best is None:
