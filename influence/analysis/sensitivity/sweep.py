@@ -14,6 +14,7 @@ from influence.analysis.batch.runner import Runner
 from influence.analysis.sensitivity.axes import Axis, GivenRange, Vary, requested_ranges, require_points, with_axes
 from influence.analysis.sensitivity.choice_map import ChoiceMap
 from influence.analysis.sensitivity.line import Line
+from influence.analysis.sensitivity.moving_cut_offs import CutOffs, moving_cut_offs
 from influence.analysis.sensitivity.option_curves import MOST_OPTIONS, option_curves
 from influence.analysis.sensitivity.thresholds import Switch, ThresholdSearch
 from influence.analysis.strategies.advice import first_decision, guarantee, require_utilities
@@ -135,7 +136,7 @@ class Sweep(Displayed):
 
     `options` holds the value of taking an option of `decision` and doing the best afterwards. It is minus infinity
     where the option is forbidden or does not exist. Where switches are many, those of the decision `unfinished` and
-    of later ones are not all there.
+    of later ones are not all there. If decisions read continuous nodes, `cut_offs` has theirs at a few points.
     """
 
     problem: Problem
@@ -147,6 +148,7 @@ class Sweep(Displayed):
     options: Mapping[str, np.ndarray]
     switches: list[Switch]
     unfinished: str | None
+    cut_offs: Mapping[float, CutOffs]
     gap: float
     range_error: float  # the largest that continuous nodes cause away from the stated values
     rules: Mapping[str, str]  # the abridged choices in full
@@ -185,6 +187,7 @@ class Sweep(Displayed):
             gap=max(probe.gap for probe in probes),
             range_error=largest_error(line.runner, line.problem, {line.axis.name: _telling_points(grid, values)}),
             rules=names.rules,
+            cut_offs=moving_cut_offs(line, points),  # last, as it can be done without
         )
 
     def ties(self, at: int) -> list[str]:
@@ -216,9 +219,13 @@ class Sweep(Displayed):
             "truncated": self.unfinished is not None,
             "unfinished": self.unfinished,
             **({"asked": self.asked.to_dict()} if self.asked else {}),
+            **({"cut_offs": self._cut_offs_json()} if self.cut_offs else {}),
             "rules": dict(self.rules),
             "points": [self._point_json(position) for position in range(len(self.grid))],
         }
+
+    def _cut_offs_json(self) -> list[JsonObject]:
+        return [{"at": at, "nodes": cut_offs} for at, cut_offs in self.cut_offs.items()]
 
     def _point_json(self, position: int) -> JsonObject:
         return {

@@ -84,6 +84,24 @@ def test_a_sweep_moves_the_cut_off():
     swept = influence.sweep("cutoff", {"prevalence": (0.02, 0.3)}, points=2).to_dict()
     best = [max(health(np.linspace(-2, 4, 6001), prevalence)) for prevalence in (0.02, 0.3)]
     assert [point["value"] for point in swept["points"]] == approx(best, abs=5e-3)
+    true = [1 + math.log(20 * (1 - prevalence) / (140 * prevalence)) / 2 for prevalence in (0.02, 0.3)]
+    assert [each["nodes"]["score"] for each in swept["cut_offs"]] == [[approx(cut, abs=1e-3)] for cut in true]
+
+
+def test_a_sweep_shows_only_the_cut_offs_that_are_reached():
+    swept = influence.sweep("fill-weight", {"unit_cost": (1, 2)}, points=2)
+    assert [len(each["average"]) for each in swept.cut_offs.values()] == [1, 1]
+
+
+def test_a_cut_off_that_moves_in_a_workup_is_not_passed_off_as_the_same_advice():
+    content = influence.to_dict(influence.load("cutoff"))
+    content["decisions"]["treat"] = {"options": ["no", "yes"], "tests": ["score"]}
+    model = influence.from_dict(content)
+    swept = influence.sweep(model, "prevalence=0.1:0.3", points=2)
+    assert swept.cut_offs[0.1] == {"score": [approx(CUT_OFF, abs=0.02)]}
+    assert swept.cut_offs[0.3]["score"][0] < 0.5
+    assert "apart from choices that turn on Score" in str(swept)
+    assert "Choices that turn on Score move" in str(influence.tornado(model))
 
 
 @pytest.mark.parametrize(("low", "high"), [(0.02, 0.3), (0.0999, 0.1001)])

@@ -12,7 +12,15 @@ from influence.reporting.blocks import Block, Column, Entry, Figure, Paragraph, 
 from influence.reporting.figures.axes import legend, line_style, plain_numbers
 from influence.reporting.figures.charts import GREY, PALETTE, chart
 from influence.reporting.numbers import amount, entry_text, in_unit, telling_apart
-from influence.reporting.views.common.phrases import approximated, bounded, change_text, rules_in_full, spaced, title_of
+from influence.reporting.views.common.phrases import (
+    apart_from_scores,
+    approximated,
+    bounded,
+    change_text,
+    rules_in_full,
+    spaced,
+    title_of,
+)
 from influence.reporting.views.common.scenario import measure, opening, value_unit
 from influence.reporting.views.common.worth import UTILITIES, Scale
 from influence.reporting.views.registry import view
@@ -48,6 +56,8 @@ def body(result: Sweep) -> Iterator[Block]:
     yield from approximated(result.problem, has_switches=True, error=result.range_error)
     if result.switches:
         yield switch_table(result)
+    if result.cut_offs:
+        yield _cut_off_table(result)
     yield figure(result)
     shown = spaced(result.grid, ALL_POINTS)
     yield _grid_table(result, shown)
@@ -60,11 +70,11 @@ def _headline(result: Sweep) -> str:
     if result.decision is None:
         return f"The value goes from {amount(result.values[0])} to {amount(result.values[-1])} {span}."
     if count == 0:
-        return f"The advice stays the same {span}."
+        return f"The advice stays the same {span}{apart_from_scores(result.problem)}."
     times = {1: "once", 2: "twice"}.get(count, f"{count} times")
     if result.unfinished is not None:
         times = f"at least {times}"
-    return f"The advice changes {times} {span}."
+    return f"The advice changes {times} {span}{apart_from_scores(result.problem)}."
 
 
 def switch_table(result: Sweep, scale: Scale = UTILITIES) -> Table:
@@ -84,6 +94,17 @@ def switch_table(result: Sweep, scale: Scale = UTILITIES) -> Table:
     value = Column(scale.measure(result.problem), "number")
     columns = [Column(result.axis.label, style), value, Column("What changes")]
     return Table(columns, rows, "Switching points", " ".join(notes))
+
+
+def _cut_off_table(result: Sweep) -> Table:
+    names = list(dict.fromkeys(name for cut_offs in result.cut_offs.values() for name in cut_offs))
+    rows: list[list[Entry]] = [
+        [at, *("; ".join(entry_text(cut, "exact") for cut in cut_offs.get(name, [])) for name in names)]
+        for at, cut_offs in result.cut_offs.items()
+    ]
+    columns = [Column(result.axis.label, telling_apart(list(result.cut_offs)))]
+    columns += [Column(title_of(result.problem, name)) for name in names]
+    return Table(columns, rows, "The best cut-offs", "Solve at a value to see what is done on either side.")
 
 
 def _grid_table(result: Sweep, shown: list[int]) -> Table:

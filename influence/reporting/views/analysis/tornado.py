@@ -15,7 +15,7 @@ from influence.reporting.figures.charts import BLUE, ORANGE, chart
 from influence.reporting.numbers import amount, entry_text, in_unit, telling_apart
 from influence.reporting.views.analysis.node_bars import changes_text, node_table
 from influence.reporting.views.common.coverage import not_varied, single_sample_only
-from influence.reporting.views.common.phrases import approximated, bounded, change_text
+from influence.reporting.views.common.phrases import apart_from_scores, approximated, bounded, change_text
 from influence.reporting.views.common.scenario import opening
 from influence.reporting.views.common.worth import Scale
 from influence.reporting.views.registry import view
@@ -42,7 +42,9 @@ def body(result: Tornado) -> Iterator[Block]:
         yield Paragraph("\n".join(filter(None, sentences)), "lead")
     elif result.decision:
         varied = listed([*(bar.axis.label for bar in result.bars), *(bar.label for bar in result.nodes)])
-        yield Paragraph(f"The advice holds over all that was varied: {varied}.", "lead")
+        yield Paragraph(
+            f"The advice holds over all that was varied{apart_from_scores(result.problem)}: {varied}.", "lead"
+        )
     yield Paragraph(f"{_measure(result)} with nothing moved: {Scale.of(result.problem).text(result.value)}")
     if decision := result.finely_changed_decision:
         yield Paragraph(f"Even one more or less in {decision.title} counts as a change of advice.")

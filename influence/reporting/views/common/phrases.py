@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
+from influence.analysis.strategies.advice import scores_read
 from influence.engine import Change, Problem
 from influence.model.errors import joined, listed
 from influence.model.formula.numerals import significant
@@ -35,13 +36,16 @@ def approximated(problem: Problem, has_switches: bool = False, error: float = 0.
         return
     most = amount(significant(max(problem.error, error), 2), problem.diagram.model.unit)
     text = f"The figures are approximate. The optimum may be off by about {most}, and the others by more."
-    nodes, known = problem.diagram.nodes, problem.conditions.known
-    seen = (nodes[parent] for name in problem.open_decisions for parent in nodes[name].parents if parent not in known)
-    if has_switches and (scores := dict.fromkeys(node.title for node in seen if node.is_continuous)):
-        text += (
-            f" The best cut-off on {listed(scores)} moves with a parameter, which is not counted as a change of advice."
-        )
+    if has_switches and (scores := scores_read(problem)):
+        titles = listed(node.title for node in scores)
+        text += f" Choices that turn on {titles} move with the parameters, which is not counted as a change of advice."
     yield Paragraph(text, "note")
+
+
+def apart_from_scores(problem: Problem) -> str:
+    """Return the words that keep a claim about the advice from covering choices whose cut-offs move, if any do."""
+    scores = scores_read(problem)
+    return f", apart from choices that turn on {listed(node.title for node in scores)}" if scores else ""
 
 
 def series(texts: Iterable[str], conjunction: str = "and") -> str:
