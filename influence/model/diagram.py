@@ -90,6 +90,11 @@ class Diagram(BoundModel):
         """The same diagram as sizes and numbered arcs, which is all that the engine sees."""
         return build_network(self.tables, self.weights)
 
+    def unweighted(self) -> "Diagram":
+        """Return it with a weight of 1 on each criterion, so that every utility is in its own unit."""
+        criteria = {name: evolve(each, weight=1.0) for name, each in self.model.criteria.items()}
+        return evolve(self, model=evolve(self.model, criteria=criteria))
+
     def weighted_network(self, weights: ParameterValues) -> Network:
         """Return the network with other weights for the criteria. A criterion left out counts for nothing."""
         return build_network(self.tables, weights)

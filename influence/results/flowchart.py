@@ -131,9 +131,7 @@ class FlowchartFigures:
     def side_effects(self) -> dict[str, float]:
         """The mean of each utility that mentions a `tested` node, in the unit of its criterion."""
         diagram = self.problem.diagram
-        unweighted = {name: evolve(criterion, weight=1.0) for name, criterion in diagram.model.criteria.items()}
-        problem = evolve(self.problem, diagram=evolve(diagram, model=evolve(diagram.model, criteria=unweighted)))
-        network = problem.network(self.strategy)
+        network = evolve(self.problem, diagram=diagram.unweighted()).network(self.strategy)
         return {
             node.name: self._mean(network, {node.name})
             for node in diagram.of_kind(UTILITY)

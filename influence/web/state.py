@@ -15,7 +15,7 @@ from influence.reporting.layouts.html import to_fragment
 from influence.reporting.views.common.next_move import implied_note, late_evidence_note, staged_note
 from influence.reporting.views.common.scenario import conditions_text
 from influence.reporting.views.results.recommendation import recommendation
-from influence.reporting.views.results.requirements import goal_blocks
+from influence.reporting.views.results.requirements import goal_blocks, rules_note
 from influence.reporting.views.results.strategy import merged_rule_tables, strategy_picture
 from influence.results.solution import Solution
 from influence.web.board import board
@@ -95,4 +95,5 @@ def _panel(scene: Scene, solution: Solution) -> Iterator[Block]:
     yield from goal_blocks(from_start)
     if from_start.strategy.graph or from_start.flowchart:
         yield strategy_picture(from_start)
+    yield from rules_note(from_start)
     yield from merged_rule_tables(ReportedRules.of(from_start))

@@ -318,3 +318,10 @@ def test_information_that_is_too_slow_to_value_under_requirements_is_valued_with
     free, exact = influence.voi("oil").value, influence.voi("oil", require=options["require"]).value
     assert hurried.contents.analyses.information.value == approx(free)
     assert exact == approx(free + 2.5)
+
+
+def test_why_a_rule_passes_over_a_higher_value_is_said_beside_the_rules():
+    report = parts(influence.report("oil", require="P(total < 0) <= 55%", sections="recommendation,strategy,risk"))
+    assert "need not have the highest" in words(report["The strategy"])
+    assert "need not have the highest" not in words(report["Recommendation"])
+    assert "the best for that option within the requirements." in words(report["The risk"])

@@ -28,23 +28,25 @@ class Monitor(NamedTuple):
 def monitors(problem: Problem, strategy: Strategy, nodes: Iterable[Node]) -> dict[str, Monitor]:
     """Return each node's monitor by its name, when the decisions follow `strategy`."""
     named = {node.name: node for node in nodes}
-    utilities = [name for name, node in named.items() if node.kind == UTILITY]
+    utilities = [node for node in named.values() if node.kind == UTILITY]
     beliefs = Beliefs.of(problem.roughly(), [name for name, node in named.items() if node.states], strategy)
     known = {*problem.conditions.evidence, *problem.conditions.fixed}
     found = dict.fromkeys(named, Monitor([]))  # which is all for a formula with too many values to list
     for name in beliefs.arrays:
         bars = [(label, chance) for label, (chance,) in banded(named[name], [beliefs.about(name)])]
         found[name] = Monitor(bars, known=name in known, ranges=band_ranges(named[name], beliefs.about(name)))
-    criteria = problem.diagram.model.criteria
-    unweighted = problem
-    if criteria and utilities:
-        own_units = {name: evolve(criterion, weight=1.0) for name, criterion in criteria.items()}
-        model = evolve(problem.diagram.model, criteria=own_units)
-        unweighted = evolve(problem, diagram=evolve(problem.diagram, model=model))
-    variables = unweighted.network(strategy).variables if utilities else ()
-    for name in utilities:
-        alone = Network.of(each for each in variables if each.kind != UTILITY or each.name == name)
-        criterion = criteria.get(named[name].criterion or "")
-        unit = criterion.unit if criterion else problem.diagram.model.unit
-        found[name] = Monitor([], network_value(alone, problem.limits), unit=unit)
+    return found | _utility_monitors(problem, strategy, utilities) if utilities else found
+
+
+def _utility_monitors(problem: Problem, strategy: Strategy, utilities: list[Node]) -> dict[str, Monitor]:
+    """Return each utility's expectation, in the unit of its own criterion."""
+    model = problem.diagram.model
+    if model.criteria:
+        problem = evolve(problem, diagram=problem.diagram.unweighted())
+    variables = problem.network(strategy).variables
+    found = {}
+    for node in utilities:
+        alone = Network.of(each for each in variables if each.kind != UTILITY or each.name == node.name)
+        unit = model.criteria[node.criterion].unit if node.criterion else model.unit
+        found[node.name] = Monitor([], network_value(alone, problem.limits), unit=unit)
     return found

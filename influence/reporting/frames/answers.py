@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterator
 from typing import cast
 
+import numpy as np
 import pandas as pd
 
 from influence.analysis.report.contents import BeliefContents, DecisionContents
@@ -86,7 +87,7 @@ def _flowchart(flowchart: FlowchartFigures) -> pd.DataFrame:
 @main_table.register
 def _beliefs(beliefs: Beliefs) -> pd.DataFrame:
     if beliefs.joint is not None:
-        return _joint(beliefs)
+        return _joint(beliefs, beliefs.joint)
     traced = sum(len(trace.figures) for trace in beliefs.traces.values())
     if traced and traced == len(beliefs.arrays) and not (beliefs.explanations or beliefs.errors):
         return _traces(list(beliefs.traces.values()))
@@ -116,10 +117,9 @@ def _traces(traces: list[Trace]) -> pd.DataFrame:
     return pd.concat(frames, axis=1) if len(traces) > 1 else frames[traces[0].name]
 
 
-def _joint(beliefs: Beliefs) -> pd.DataFrame:
-    assert beliefs.joint is not None
+def _joint(beliefs: Beliefs, joint: np.ndarray) -> pd.DataFrame:
     index = state_index({name: beliefs.problem.diagram.nodes[name].states for name in beliefs.arrays})
-    frame = pd.DataFrame({"probability": beliefs.joint.ravel()}, index)
+    frame = pd.DataFrame({"probability": joint.ravel()}, index)
     if beliefs.per:
         frame["count"] = frame["probability"] * beliefs.per
     if beliefs.errors and beliefs.errors.joint is not None:

@@ -8,6 +8,7 @@ from influence.reporting.views.report.builder import ReportDraft
 from influence.reporting.views.results.accuracy import accuracy_table
 from influence.reporting.views.results.comparison import comparison_table
 from influence.reporting.views.results.flowchart import testing_table
+from influence.reporting.views.results.requirements import rules_note
 from influence.reporting.views.results.strategy import every_option, merged_rule_tables, strategy_picture
 
 
@@ -17,6 +18,7 @@ def strategy_section(draft: ReportDraft[DecisionContents]) -> Iterator[Block]:
     if not contents.problem.diagram.decisions:
         return
     yield strategy_picture(contents.solution)
+    yield from rules_note(contents.solution)
     yield from merged_rule_tables(contents.rules)
     if contents.solution_to_export and draft.rules_file:
         yield Paragraph(f"Every rule is in {draft.rules_file}, beside this report.", "note")

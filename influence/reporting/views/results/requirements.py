@@ -47,7 +47,11 @@ def goal_blocks(solution: Solution) -> Iterator[Block]:
                 "are worth. If that is a test that was not done, give it one fixed result.",
                 "warning",
             )
-    if any(not table.fixed for table in solution.policies.values()):
+
+
+def rules_note(solution: Solution) -> Iterator[Block]:
+    """Yield why a rule need not choose the option with the highest value, if the solution has a goal."""
+    if solution.problem.goal and any(not table.fixed for table in solution.policies.values()):
         yield Paragraph(RULES_NOTE, "note")
 
 

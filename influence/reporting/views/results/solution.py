@@ -12,7 +12,7 @@ from influence.reporting.views.common.scenario import at_stated_values, measure,
 from influence.reporting.views.registry import view
 from influence.reporting.views.results.accuracy import accuracy_table
 from influence.reporting.views.results.flowchart import MOST_STEPS, flowchart_tables
-from influence.reporting.views.results.requirements import goal_blocks
+from influence.reporting.views.results.requirements import goal_blocks, rules_note
 from influence.reporting.views.results.rule_tables import EXPORT, MOST_ARCS, MOST_RULES, graph_table, rule_table
 from influence.results.solution import Solution
 
@@ -36,6 +36,7 @@ def show(solution: Solution) -> Iterator[Block]:
     from_start = solution.from_start
     yield from _worth(from_start, " from the start" if solution.late_evidence else "")
     yield from goal_blocks(from_start)
+    yield from rules_note(from_start)
     if solution.flowchart and not solution.is_underway:
         yield from next_move_blocks(solution, "plain")
     yield from _strategy(from_start, solution.shows_all_rules)
