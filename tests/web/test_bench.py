@@ -108,6 +108,26 @@ def test_a_large_model_is_searched_by_label_zoomed_and_fitted(browser, count):
         expect(page.get_by_role("alert")).to_contain_text("No node is called 'kidney'")
 
 
+def test_a_phone_has_a_map_that_is_fitted_zoomed_and_pinched(browser):
+    with exploring(browser, findings(70), screen=PHONE | {"has_touch": True}) as page:
+        button(page, "Map").tap()
+        expect(page.locator("#arcs")).to_be_in_viewport(ratio=0.999)
+        row(page, "n0", "present").tap()  # which is too small to be meant
+        expect(card(page, "n0")).to_be_in_viewport(ratio=0.999)
+        button(page, "Zoom out").tap()
+        before = card(page, "n0").bounding_box()
+        x, y = before["x"] + before["width"] / 2, before["y"] + before["height"] / 2
+        screen = page.context.new_cdp_session(page)
+        for kind, gaps in [("touchStart", [-40, 40]), ("touchMove", [-60, 60]), ("touchEnd", [])]:
+            fingers = [{"x": x + gap, "y": y} for gap in gaps]
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+        assert card(page, "n0").bounding_box()["width"] == pytest.approx(1.5 * before["width"], abs=1)
+        expect(card(page, "n0")).to_be_in_viewport(ratio=0.999)
+        expect(page.locator(".chip")).to_have_count(0)
+        button(page, "List").tap()
+        expect(page.locator("#arcs")).to_be_hidden()
+
+
 @pytest.mark.parametrize(
     ("model", "first", "second"),
     [("pump", "Cost of a repair", "Cost of a new pump"), ("box", "Units in the lot", "Enter Units drawn")],

@@ -10,6 +10,9 @@ const MARGINS = 32;
 const viewport = byId("viewport");
 let size = null;
 let zoom = 1;
+let fingerGap = 0; // during a pinch
+
+const isListed = () => !byId("arcs").checkVisibility();
 
 export function setBoardSize(next) {
   const isFirst = size === null;
@@ -24,7 +27,7 @@ const opening = new ResizeObserver(() => {
   if (!viewport.clientWidth) return;
   opening.disconnect();
   setZoom(Math.max(fitting(), READABLE));
-  if (!byId("arcs").checkVisibility()) return;
+  if (isListed()) return;
   const card = viewport.querySelector(".awaited") ?? mostCentralCard();
   const isFar = card.getBoundingClientRect().right > viewport.getBoundingClientRect().right || fitting() < CLICKABLE;
   if (isFar) centre(card);
@@ -71,6 +74,10 @@ function zoomBy(factor, pointer) {
 byId("zoom-in").onclick = () => zoomBy(STEP);
 byId("zoom-out").onclick = () => zoomBy(1 / STEP);
 byId("fit").onclick = () => setZoom(fitting());
+byId("arrangement").onclick = ({ target }) => {
+  target.textContent = byId("workspace").classList.toggle("listed") ? "Map" : "List";
+  setZoom(fitting());
+};
 
 viewport.addEventListener("wheel", (event) => {
   if (!event.ctrlKey) return;
@@ -78,9 +85,21 @@ viewport.addEventListener("wheel", (event) => {
   zoomBy(STEP ** (-event.deltaY / 100), [event.clientX, event.clientY]);
 }, { passive: false });
 
+for (const type of ["touchstart", "touchmove"]) viewport.addEventListener(type, pinch, { passive: false });
+
+function pinch(event) {
+  if (event.touches.length !== 2 || isListed()) return;
+  event.preventDefault();
+  const [one, other] = event.touches;
+  const gap = Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY);
+  const middle = [(one.clientX + other.clientX) / 2, (one.clientY + other.clientY) / 2];
+  if (event.type === "touchmove" && fingerGap) zoomBy(gap / fingerGap, middle);
+  fingerGap = gap;
+}
+
 viewport.addEventListener("click", (event) => {
   const card = event.target.closest(".node");
-  if (!card || zoom >= CLICKABLE || !byId("arcs").checkVisibility()) return;
+  if (!card || zoom >= CLICKABLE || isListed()) return;
   event.stopPropagation();
   goTo(card);
 }, { capture: true });
