@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple, Self
 from urllib.parse import parse_qsl, urlencode
 
+from attrs import evolve
 from werkzeug.datastructures import MultiDict
 
-from influence.api.arguments.scenario import ASSIGNMENTS, Scenario, pose, read_scenario, typed_assignments
+from influence.api.arguments.scenario import ASSIGNMENTS, Scenario, read_scenario, typed_assignments
 from influence.api.goals import read_goal
 from influence.engine import Problem
 from influence.model.diagram import Model
@@ -26,6 +27,7 @@ class Question(NamedTuple):
     require: list[str]
     maximize: str | None
     risk_tolerance: float | None
+    is_rough: bool = False  # as in `Limits`
 
     @classmethod
     def read(cls, entries: Entries, options: Scenario) -> Self:
@@ -48,8 +50,13 @@ class Question(NamedTuple):
 
     def posed(self, model: Model) -> Problem:
         """Return the problem that it makes of a model."""
-        goal = read_goal(self.require, self.maximize)
-        return pose(model, risk_tolerance=self.risk_tolerance, goal=goal, **self.scenario)
+        scenario = read_scenario(self.scenario)
+        scenario = evolve(scenario, limits=scenario.limits._replace(is_rough=self.is_rough))
+        return scenario.pose(model, self.risk_tolerance, read_goal(self.require, self.maximize))
+
+    def roughly(self) -> Self:
+        """Return it as one of many, which needs fewer digits than the answer on screen."""
+        return self._replace(is_rough=True)
 
     def setting(self, parameter: str, value: float) -> Self:
         """Return it with a parameter at this value."""

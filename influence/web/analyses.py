@@ -11,8 +11,6 @@ from influence.analysis.risk.profile import Risk
 from influence.analysis.sensitivity.axes import ranged_parameters
 from influence.analysis.sensitivity.node_bars import variable_nodes
 from influence.api.reports import report
-from influence.model.errors import InfluenceError
-from influence.model.remedies import Increase
 from influence.reporting.blocks import Block, Paragraph
 from influence.reporting.layouts.html import to_page
 from influence.reporting.views.analysis import risk as risk_view
@@ -29,7 +27,8 @@ NOTHING_TO_VARY = Paragraph("There is nothing to vary: give a parameter a 'range
 def risk(scene: Scene) -> Iterator[Block]:
     """Yield the distribution of the total given all the evidence, whose mean is the expected utility on screen."""
     solution = scene.solved
-    if solution.late_evidence:
+    # Solving again would be refused after late evidence, and could end a search at another strategy.
+    if solution.late_evidence or solution.guarantee == "bounded":
         result = Risk.of_subject(DecisionContents(scene.problem, solution, {}).analyses.subject)
         result = evolve(result, problem=solution.from_start.problem)  # as only an optimum has an error
     else:
@@ -41,27 +40,26 @@ def risk(scene: Scene) -> Iterator[Block]:
 
 def tornado(scene: Scene) -> Iterator[Block]:
     """Yield how the advice changes over each range. Where a report has a tornado of the scenario, it is that."""
-    solution, problem = scene.solved, scene.problem
-    if not (ranged_parameters(problem) or variable_nodes(problem)):
+    if not (ranged_parameters(scene.problem) or variable_nodes(scene.problem)):
         yield NOTHING_TO_VARY
-    elif solution.late_evidence or solution.overall or problem.goal.maximizes:
-        yield from scenario_tornado(scene)
-    else:
-        yield from _reported_tornado(solution)
+    elif reported := _reported_tornado(scene.solved):
+        yield from reported
         yield from _single_sample_note(scene)
+    else:
+        yield from scenario_tornado(scene)
 
 
-def _reported_tornado(solution: Solution) -> Iterator[Block]:
+def _reported_tornado(solution: Solution) -> list[Block]:
+    """Return the tornado that a report has of this solution, if it has one."""
+    if solution.late_evidence or solution.overall or solution.problem.goal.maximizes:
+        return []
     try:
         result = DecisionContents(solution.problem, solution, {}).analyses.sensitivity
     except TooSlowForReportError:
-        raise InfluenceError("the tornado would take too long here", remedies=[Increase("time_limit")]) from None
-    if result is None:
-        yield NOTHING_TO_VARY
-    elif isinstance(result, ReportedSensitivity):
-        yield from tornado_view.body(result.tornado)
-    else:
-        yield from findings(result)
+        return []
+    if isinstance(result, ReportedSensitivity):
+        return list(tornado_view.body(result.tornado))
+    return list(findings(result)) if result else []
 
 
 def _single_sample_note(scene: Scene) -> Iterator[Block]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from werkzeug.datastructures import MultiDict
 
-from influence.api.arguments.scenario import Scenario
+from influence.api.arguments.scenario import Scenario, read_scenario
 from influence.api.models import ModelLike
 from influence.model.errors import InfluenceError, unknown
 from influence.model.formula.numerals import read_number
@@ -35,20 +35,19 @@ class Explorer(NamedTuple):
         return cls(watched, options, MultiDict(list(question.entries(watched.model()))))
 
     def state(self, address: Entries) -> JsonObject:
-        """Return what the page shows. An update has to be quick, while all else gets the usual time."""
-        hurried: Scenario = {**self.options, "time_limit": self.options.get("time_limit") or SECONDS}
-        return page_state(self._scene(address, hurried), address.get("near", ""), self._starting_values())
+        """Return what the page shows."""
+        return page_state(self._on_screen(address), address.get("near", ""), self._starting_values())
 
     def view(self, address: Entries) -> JsonObject:
-        """Return the HTML of the analysis that the address names."""
+        """Return the HTML of the analysis that the address names, which gets more time than an update."""
         from influence.web import analyses, comparing
 
         name = address.get("view", "")
         if name not in VIEWS:
             raise InfluenceError(unknown("view", name, VIEWS))
-        scene = self._scene(address, self.options)
+        scene = self._on_screen(address).within(read_scenario(self.options).limits)
         if name == "compare":
-            pinned = self._scene(entries_in(address["pin"]), self.options) if address.get("pin") else None
+            pinned = self._on_screen(entries_in(address["pin"])) if address.get("pin") else None
             blocks = comparing.comparison(pinned, scene)
         else:
             blocks = analyses.risk(scene) if name == "risk" else analyses.tornado(scene)
@@ -63,6 +62,10 @@ class Explorer(NamedTuple):
     def _starting_values(self) -> dict[str, float]:
         numbers = {key: read_number(self.start[key]) for key in self.start if key.startswith("set.")}
         return {key.removeprefix("set."): number for key, number in numbers.items() if number is not None}
+
+    def _on_screen(self, address: Entries) -> Scene:
+        """Return the scene as it is solved in the time of an update. With more, a search may find another strategy."""
+        return self._scene(address, {**self.options, "time_limit": self.options.get("time_limit") or SECONDS})
 
     def _scene(self, address: Entries, options: Scenario) -> Scene:
         question = Question.read(merged(self.start, address), options)

@@ -2,10 +2,11 @@
 
 from functools import cached_property
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from influence.analysis.strategies.advice import require_utilities
 from influence.engine import Problem, StagedAdvice
+from influence.model.budget.limits import Limits
 from influence.model.diagram import Model
 from influence.model.nodes import DECISION, UTILITY
 from influence.model.strategy import NO_STRATEGY, Strategy
@@ -40,6 +41,11 @@ class Scene:
         with naming_the_evidence(problem):
             solution = solve_underway(problem)
         return cls(model, question, solution.problem, period, solution)
+
+    def within(self, limits: Limits) -> "Scene":
+        """Return it with other limits for what is asked of its strategy. Its `question` keeps its own."""
+        problem = self.problem.within(limits)
+        return evolve(self, problem=problem, solution=self.solution and evolve(self.solution, problem=problem))
 
     @property
     def solved(self) -> Solution:

@@ -1,7 +1,8 @@
 """The tornado of the advice and the figure on screen: what the page would show with one input moved.
 
 It serves where there is no plain optimum to follow along a range: after late evidence, in one case of a strategy that
-meets requirements over all cases, and where something else than the expected total is maximised.
+meets requirements over all cases, and where something else than the expected total is maximised. It takes only a few
+solves for each input, so it also serves where a search for the switching points would be too slow.
 """
 
 from collections.abc import Iterator
@@ -13,7 +14,9 @@ from influence.analysis.sensitivity.axes import ranged_parameters, with_axes
 from influence.analysis.sensitivity.coverage import Unvaried
 from influence.analysis.sensitivity.node_bars import settings_of, variable_nodes
 from influence.model.budget.limits import unless_refused
-from influence.model.errors import ImpossibleEvidenceError, InfluenceError, UnattainableError, listed
+from influence.model.errors import ImpossibleEvidenceError, InfluenceError, LimitError, UnattainableError, listed
+from influence.model.formula.numerals import significant
+from influence.model.remedies import Increase
 from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
 from influence.reporting.figures.axes import bars_height, label_rows, percentages
 from influence.reporting.figures.charts import chart
@@ -42,6 +45,7 @@ class Trial(NamedTuple):
     value: float | None
     advice: str
     changes_advice: bool = False
+    error: float = 0.0  # of an approximate value, if it is enough to show in its digits
 
 
 class InputTrials(NamedTuple):
@@ -68,7 +72,10 @@ def scenario_tornado(scene: Scene) -> Iterator[Block]:
     problem = scene.problem
     parameters, nodes = ranged_parameters(problem), [node.name for node in variable_nodes(problem)]
     questions = [*(_over_range(scene, name) for name in parameters), *_over_states(scene, nodes)]
-    inputs = Runner(problem.limits).map("the tornado", partial(_tried, scene), questions)
+    try:
+        inputs = Runner(problem.limits).map("the tornado", partial(_tried, scene), questions)
+    except LimitError as error:  # whose own remedy is to ask for fewer inputs, which the page cannot do
+        raise LimitError(error.faults[0].text, remedies=[Increase("time_limit")]) from None
     inputs.sort(key=lambda each: (not each.changes_advice, -each.swing))
     if changing := [each.label for each in inputs if each.changes_advice]:
         yield Paragraph(f"What to do next changes with {listed(changing)}.", "lead")
@@ -80,6 +87,9 @@ def scenario_tornado(scene: Scene) -> Iterator[Block]:
         alt = "A bar for each input, spanning the values that it leads to. Those that change the advice are on top."
         yield chart("tornado", "What matters most", alt, partial(_draw, scene, drawn), bars_height(len(drawn)) + 0.6)
     yield _table(scene, inputs)
+    if largest := max(trial.error for each in inputs for trial in each.trials):
+        most = value_text(problem, significant(largest, 2))
+        yield Paragraph(f"Each figure may be off by about {most}, so a closer call may fall either way.", "note")
     yield from not_varied(problem, Unvaried.of(problem, parameters, nodes))
 
 
@@ -115,8 +125,10 @@ def _trial(scene: Scene, at: str, question: Question) -> Trial:
 
 
 def _answered(scene: Scene, at: str, question: Question) -> Trial:
-    moved = Scene.of(scene.model, question, scene.period)
-    return Trial(at, moved.solved.value, moved.advice, _gist(moved) != _gist(scene))
+    moved = Scene.of(scene.model, question.roughly(), scene.period)
+    value, error = moved.solved.value, moved.solved.error or 0.0
+    error_shows = amount(value + error) != amount(value)
+    return Trial(at, value, moved.advice, _gist(moved) != _gist(scene), error if error_shows else 0.0)
 
 
 def _gist(scene: Scene) -> object:
@@ -128,9 +140,9 @@ def _gist(scene: Scene) -> object:
 def _table(scene: Scene, inputs: list[InputTrials]) -> Table:
     rows: list[list[Entry]] = []
     for label, trials in inputs:
-        for position, (at, value, advice, _) in enumerate(trials):
-            figure = "" if value is None else value_text(scene.problem, value)
-            rows.append(["" if position else label, at, figure, advice])
+        for position, trial in enumerate(trials):
+            figure = "" if trial.value is None else value_text(scene.problem, trial.value)
+            rows.append(["" if position else label, trial.at, figure, trial.advice])
     columns = [Column("Input"), Column("At"), Column(scene.headline[0]), Column("What to do")]
     return Table(columns, rows, note=METHOD)
 

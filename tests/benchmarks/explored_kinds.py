@@ -9,6 +9,7 @@ import influence
 from tests.benchmarks.workups import panel
 
 PIGS = Path(__file__).parents[1] / "cases" / "constraints" / "pigs-long.yaml"
+WEARING = (0.7, 0.2, 0.1)
 
 
 class Visit(NamedTuple):
@@ -43,7 +44,7 @@ def investment(count):
 
 
 def work_up(count):
-    """Each further test makes three times as many situations."""
+    """Two more tests make nine times as many situations."""
     document = influence.to_dict(panel(count))
     document["parameters"] = {"cure": {"value": 820, "range": [700, 900]}}
     document["utilities"]["health"]["table"][1][1] = "cure"
@@ -80,9 +81,6 @@ def endless(count):
     return Visit(f"no last period, {count} states", model, {}, {"given.wear_1": 3}, {"set.price": 150})
 
 
-WEARING = (0.7, 0.2, 0.1)
-
-
 def cohort(cycles):
     model, start = influence.load("sick-sicker"), {"set.cycles": cycles}
     evidence = {"fix.strategy": "B", "given.state_9": "sick", "period": 9}
@@ -92,7 +90,7 @@ def cohort(cycles):
 def visits():
     for kind, sizes in [
         (investment, (6, 60)),
-        (work_up, (6, 8)),
+        (work_up, (10, 12)),
         (required, (3, 30)),
         (endless, (6, 60)),
         (cohort, (76, 760)),

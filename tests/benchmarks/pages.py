@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import urlopen
@@ -14,6 +15,7 @@ from urllib.request import urlopen
 import numpy as np
 
 import influence
+from tests.benchmarks.explored_kinds import visits
 from tests.benchmarks.timing import best_time, print_table, verdict
 from tests.web.support import serving
 
@@ -42,9 +44,13 @@ def million_rules():
     return influence.from_dict({"chance": seen, "decisions": decisions, "utilities": utilities})
 
 
+def ask(address, path, query):
+    with urlopen(f"{address}{path}?{urlencode(query)}") as response:
+        return json.load(response)
+
+
 def state(address, query):
-    with urlopen(f"{address}state?{urlencode(query)}") as response:
-        answer = json.load(response)
+    answer = ask(address, "state", query)
     assert "errors" not in answer, answer
     return answer
 
@@ -70,6 +76,25 @@ def mixed_up():
 
     with serving("tokens-belief") as address, ThreadPoolExecutor(CLIENTS) as pool:
         return sum(pool.map(visit, range(CLIENTS)))
+
+
+def visit_row(visit):
+    """The time of each step of a visit over HTTP, on a server that has shown a page before."""
+    steps = [
+        ("state", {}),
+        ("state", visit.evidence),
+        ("state", visit.slider),
+        ("view", {"view": "risk"}),
+        ("view", {"view": "tornado"}),
+        ("view", {"view": "tornado", **visit.evidence}),
+    ]
+    row = [visit.name]
+    with serving(visit.model) as address:
+        state(address, visit.start)
+        for path, query in steps:
+            answer, seconds = best_time(partial(ask, address, path, visit.start | query), most=3)
+            row.append(f"{'refused in ' if 'errors' in answer else ''}{seconds:.2f} s")
+    return row
 
 
 def report_time(words, folder):
@@ -119,3 +144,5 @@ def run():
         [f"answers mixed up among {CLIENTS} clients", f"{wrong} of {CLIENTS * VISITS}", "none", verdict(not wrong)]
     )
     print_table(["Job", "Figure", "Target", ""], rows)
+    steps = ["First page", "Evidence", "Slider", "Risk", "Tornado", "Tornado after evidence"]
+    print_table(["The explorer on", *steps], list(map(visit_row, visits())))

@@ -121,8 +121,9 @@ def test_a_phone_has_a_map_that_is_fitted_zoomed_and_pinched(browser):
         for kind, gaps in [("touchStart", [-40, 40]), ("touchMove", [-60, 60]), ("touchEnd", [])]:
             fingers = [{"x": x + gap, "y": y} for gap in gaps]
             screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
-        assert card(page, "n0").bounding_box()["width"] == pytest.approx(1.5 * before["width"], abs=1)
-        expect(card(page, "n0")).to_be_in_viewport(ratio=0.999)
+        after = card(page, "n0").bounding_box()
+        assert after["width"] == pytest.approx(1.5 * before["width"], abs=1)
+        assert after["x"] + after["width"] / 2 == pytest.approx(x, abs=2)
         expect(page.locator(".chip")).to_have_count(0)
         button(page, "List").tap()
         expect(page.locator("#arcs")).to_be_hidden()

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -10,8 +11,14 @@ import pytest
 
 import influence
 from influence.formats import shipped_models
+from influence.reporting.blocks import Table
+from influence.reporting.layouts.html import to_page
 from influence.reporting.numbers import amount
 from influence.web import server
+from influence.web.address import Question, entries_in
+from influence.web.scene import Scene
+from influence.web.tornado import POINTS, scenario_tornado
+from tests.benchmarks.explored_kinds import investment, work_up
 from tests.commands import run
 from tests.reporting.support import Page
 from tests.web.support import app_of, serving
@@ -145,6 +152,32 @@ def test_the_tornado_is_that_of_the_scenario_on_screen(query):
 def test_the_tornado_keeps_to_what_is_maximised():
     best = influence.solve("oil", maximize="cvar(80%)", set={"test_cost": 0}).value
     assert f"{amount(best)} thousand dollars" in view("oil", "view=tornado&maximize=cvar(80%25)")
+
+
+def test_a_tornado_that_is_too_slow_for_a_report_is_tried_at_a_few_values():
+    visit = work_up(12)
+    assert "too long for a report" in str(influence.report(visit.model, sections="sensitivity"))
+    text = view(visit.model, "view=tornado")
+    assert all(amount(influence.solve(visit.model, set={"cure": end}).value) in text for end in (700, 900))
+
+
+def test_a_tornado_on_coarse_grids_states_an_error_that_covers_its_rows():
+    model = investment(3).model
+    blocks = list(scenario_tornado(Scene.of(model, Question.read(entries_in("given.result=150"), {}), 1)))
+    (table,) = [block for block in blocks if isinstance(block, Table)]
+    error = float(re.search(r"off by about (\S+),", Page(to_page(blocks)).text)[1])
+    first = [row[0] for row in table.rows].index("price")
+    for _, at, figure, _ in table.rows[first : first + POINTS]:
+        fine = influence.solve(model, set={"price": at}, given={"result": 150})
+        assert float(figure) == pytest.approx(fine.value, abs=error + fine.error)
+
+
+def test_the_risk_is_that_of_the_strategy_on_screen_though_more_time_would_find_a_better(monkeypatch):
+    monkeypatch.setattr("influence.web.explorer.SECONDS", 0.5)
+    model = work_up(14).model
+    shown = float(state(model)["value"])
+    assert shown < influence.solve(model).value - 0.02
+    assert re.search(rf"Mean\s+{shown:.2f}", view(model, "view=risk"))
 
 
 def test_a_lots_report_says_that_the_plan_would_draw_more():

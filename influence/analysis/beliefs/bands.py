@@ -14,6 +14,7 @@ from influence.model.nodes import Node
 MOST_BARS = 12
 TAIL = 1e-3  # the probability at either end that goes into a single band
 VALUE_BARS, VALUE_TAIL = 7, 0.02  # the same two for a continuous node
+LONG_VALUE_LABEL = "100,000 to 200,000"  # as long as its labels usually get
 SPARE_BARS = 3  # for the two tails, and for moving the cuts to round positions
 
 
@@ -26,6 +27,25 @@ class Band(NamedTuple):
     def probability(self, belief: np.ndarray) -> float:
         """Return the probability that the node is in one of these states."""
         return min(float(belief[self.states].sum()), 1.0)
+
+
+class BandRoom(NamedTuple):
+    """The most bands that a node can have whatever is believed, and labels as long as theirs get."""
+
+    most: int
+    labels: Sequence[str]
+    has_each_state: bool  # whether every state always has a band to itself
+
+    @classmethod
+    def of(cls, node: Node) -> "BandRoom":
+        if node.is_continuous:
+            return cls(VALUE_BARS + 2, [LONG_VALUE_LABEL], has_each_state=False)
+        if len(node.states) <= MOST_BARS:
+            return cls(len(node.states), node.states, has_each_state=True)
+        if node.numbers is None:
+            return cls(MOST_BARS, node.states, has_each_state=False)
+        ends = (*node.states[:MOST_BARS], *node.states[-MOST_BARS:])
+        return cls(MOST_BARS, [f"{end} to {end}" for end in ends], has_each_state=False)
 
 
 def bands(node: Node, belief: np.ndarray) -> list[Band]:

@@ -4,8 +4,9 @@ import math
 import re
 
 from influence.model.continuous.intervals import ValueRange
-from influence.model.errors import InfluenceError
+from influence.model.errors import InfluenceError, located
 from influence.model.formula.parsing import parse_cell
+from influence.model.nodes import Node
 
 _BOUND = re.compile(r"\s*([<>]=?)(.*)")
 
@@ -13,6 +14,27 @@ _BOUND = re.compile(r"\s*([<>]=?)(.*)")
 def is_range(given: object) -> bool:
     """Return whether evidence is written as a range: bounds such as ">1.5" or ">1 and <=2", or a pair of ends."""
     return isinstance(given, tuple | list) or (isinstance(given, str) and bool(_BOUND.match(given)))
+
+
+def is_in_numbers(node: Node, given: object) -> bool:
+    """Return whether evidence on a node is a value or a range, and not the name of a state."""
+    return node.is_continuous or (node.numbers is not None and is_range(given))
+
+
+def range_on(node: Node, given: object) -> ValueRange:
+    """Return the value or the range that evidence on a node states, or refuse one that it does not take."""
+    with located(node=node.name):
+        stated = read_range(given)
+        if stated.is_point and node.is_formula and node.is_continuous:
+            raise InfluenceError("a formula over continuous nodes takes no exact value as evidence; give it a range")
+    return stated
+
+
+def what_to_type(node: Node) -> str:
+    """Return a short hint on the evidence that a node takes."""
+    if node.is_continuous:
+        return "A range, like >1.5" if node.is_formula else "A value, or a range like >1.5"
+    return "Enter any one…" if node.numbers is None else f"Any from {node.states[0]} to {node.states[-1]}"
 
 
 def read_range(given: object) -> ValueRange:

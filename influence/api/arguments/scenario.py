@@ -10,7 +10,7 @@ from attrs import frozen
 
 from influence.api.arguments.likelihoods import Labelled, Likelihood, combined, readings
 from influence.api.arguments.limits import read_limits
-from influence.api.arguments.ranges import is_range, range_as_typed, read_range
+from influence.api.arguments.ranges import is_in_numbers, range_as_typed, range_on, read_range
 from influence.api.arguments.values import read_positive, read_rate
 from influence.api.goals import whole_goal, without_requirements
 from influence.api.models import ModelLike, load
@@ -18,7 +18,6 @@ from influence.api.problem_kinds import problem_kind
 from influence.engine import EXPECTED_UTILITY, NO_CONDITIONS, Conditions, Objective, Problem
 from influence.model.binding.scenario_nodes import select_scenario
 from influence.model.budget.limits import Limits, ProgressCallback
-from influence.model.continuous.intervals import ValueRange
 from influence.model.diagram import Diagram, Model, bind
 from influence.model.errors import InfluenceError, located
 from influence.model.formula.numerals import show_number, spelt
@@ -116,7 +115,7 @@ class CheckedScenario:
             yield "fix", name, decision.states[decision.position(option)]
         for name, state in self.given.items():
             chance = diagram.every(name, CHANCE)[0]
-            if _is_in_numbers(chance, state):
+            if is_in_numbers(chance, state):
                 yield "given", name, range_as_typed(read_range(state))
             else:
                 yield "given", name, chance.states[chance.position(state)]
@@ -152,8 +151,8 @@ class CheckedScenario:
             node = diagram.node(name, CHANCE, DECISION) if in_hindsight else _chance_node(diagram, name)
             if name in fixed:
                 raise InfluenceError(f"{name} is both fixed and given; keep one")
-            if _is_in_numbers(node, state):
-                ranges[name] = _range_of(diagram.nodes[name], state)
+            if is_in_numbers(node, state):
+                ranges[name] = range_on(diagram.nodes[name], state)
             else:
                 observed[name] = diagram.nodes[name].position(state)
         weights: dict[str, np.ndarray] = {}
@@ -277,19 +276,6 @@ def _read_tolerance(tolerance: object) -> float | None:
     if tolerance is None:
         return None
     return read_positive(read_rate(str(tolerance), "tolerance"), "the tolerance", "share below 1", below=1)
-
-
-def _is_in_numbers(node: Node, given: object) -> bool:
-    """Return whether evidence on a node is a value or a range, and not the name of a state."""
-    return node.is_continuous or (node.numbers is not None and is_range(given))
-
-
-def _range_of(node: Node, given: object) -> ValueRange:
-    with located(node=node.name):
-        stated = read_range(given)
-        if stated.is_point and node.is_formula and node.is_continuous:
-            raise InfluenceError("a formula over continuous nodes takes no exact value as evidence; give it a range")
-    return stated
 
 
 def _read_objective(risk_tolerance: object) -> Objective:
