@@ -13,7 +13,7 @@ from influence.analysis.batch.runner import Runner
 from influence.analysis.sensitivity.axes import ranged_parameters, with_axes
 from influence.analysis.sensitivity.coverage import Unvaried
 from influence.analysis.sensitivity.node_bars import settings_of, variable_nodes
-from influence.model.budget.limits import unless_refused
+from influence.model.budget.limits import result_or_refusal, unless_refused
 from influence.model.errors import ImpossibleEvidenceError, InfluenceError, LimitError, UnattainableError, listed
 from influence.model.formula.numerals import significant
 from influence.model.remedies import Increase
@@ -72,10 +72,9 @@ def scenario_tornado(scene: Scene) -> Iterator[Block]:
     problem = scene.problem
     parameters, nodes = ranged_parameters(problem), [node.name for node in variable_nodes(problem)]
     questions = [*(_over_range(scene, name) for name in parameters), *_over_states(scene, nodes)]
-    try:
-        inputs = Runner(problem.limits).map("the tornado", partial(_tried, scene), questions)
-    except LimitError as error:  # whose own remedy is to ask for fewer inputs, which the page cannot do
-        raise LimitError(error.faults[0].text, remedies=[Increase("time_limit")]) from None
+    inputs = result_or_refusal(Runner(problem.limits).map, "the tornado", partial(_tried, scene), questions)
+    if isinstance(inputs, LimitError):  # whose own remedy is to ask for fewer inputs, which the page cannot do
+        raise LimitError(inputs.faults[0].text, remedies=[Increase("time_limit")])
     inputs.sort(key=lambda each: (not each.changes_advice, -each.swing))
     if changing := [each.label for each in inputs if each.changes_advice]:
         yield Paragraph(f"What to do next changes with {listed(changing)}.", "lead")
