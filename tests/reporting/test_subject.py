@@ -315,6 +315,7 @@ def test_information_that_is_too_slow_to_value_under_requirements_is_valued_with
     hurried = influence.report("oil", time_limit=0.7, **options)
     text = words(hurried.blocks())
     assert "leaves the requirements aside" in text and "higher by up to their cost of 2.5 thousand dollars." in text
+    assert "No test of it" not in text
     free, exact = influence.voi("oil").value, influence.voi("oil", require=options["require"]).value
     assert hurried.contents.analyses.information.value == approx(free)
     assert exact == approx(free + 2.5)

@@ -45,8 +45,8 @@ def risk_section(draft: ReportDraft[DecisionContents]) -> Iterator[Block]:
         return
     # A payer would take one patient's spread for the doubt about the mean, which is far smaller.
     if len(result.problem.diagram.model.criteria) == 2:
-        text = "This is how one case, such as one patient, may turn out. Over many independent cases that averages out."
-        if drawn_parameters(result.problem):
+        text = "This is how one case, such as one patient, may turn out. Over many such cases, chance averages out."
+        if drawn_parameters(result.problem) and draft.wants("uncertainty"):
             text += " The doubt about the average itself is under 'Uncertain parameters'."
         yield Paragraph(text)
     yield from risk.overview(result)
@@ -68,6 +68,9 @@ def information_section(draft: ReportDraft[DecisionContents]) -> Iterator[Block]
         return
     yield from _requirements_aside(draft.contents.solution, result)
     yield from _information_lead(result)
+    # Under requirements a noisy test can be worth more, as it lets a strategy take a risk in a share of the cases.
+    if result.value and not (result.gains[0].is_within_error or result.gap or draft.contents.problem.goal):
+        yield Paragraph("No test of it, however good, is worth more than that.")
     yield from _unexamined_parameters(result.problem)
     yield information.gain_table(result)
     worthwhile = [each for each in result.gains if each.value and not each.is_within_error]
@@ -99,9 +102,6 @@ def _information_lead(result: ValueOfInformation) -> Iterator[Block]:
         when = " in every period" if len(problem.diagram.every(result.before, DECISION)) > 1 else ""
         verb = "save" if Scale.of(problem).is_cost else "add"
         yield Paragraph(f"Knowing {node} before deciding on {decision}{when} would {verb} {gain}.", "lead")
-        # Under requirements a noisy test can be worth more, as it lets a strategy take a risk in a share of the cases.
-        if not result.gap and not problem.goal:
-            yield Paragraph("No test of it, however good, is worth more than that.")
     elif result.is_conclusive:
         examined = title_of(problem, *(gain.nodes[0] for gain in result.gains))
         verdict = "is not worth" if len(result.gains) == 1 else "are each, on their own, not worth"
