@@ -32,7 +32,7 @@ from influence.analysis.sensitivity.coverage import Unvaried as Unvaried
 from influence.analysis.sensitivity.node_bars import NodeBar as NodeBar
 from influence.analysis.sensitivity.node_bars import NodePoint as NodePoint
 from influence.analysis.sensitivity.sweep import Sweep as Sweep
-from influence.analysis.sensitivity.thresholds import Switch as Switch
+from influence.analysis.sensitivity.thresholds.search import Switch as Switch
 from influence.analysis.sensitivity.tornado import Bar as Bar
 from influence.analysis.sensitivity.tornado import Tornado as Tornado
 from influence.analysis.structure.check import ModelCheck as ModelCheck

@@ -25,7 +25,7 @@ from influence.analysis.sensitivity.axes import (
     with_axes,
 )
 from influence.analysis.sensitivity.coverage import Unvaried
-from influence.analysis.sensitivity.roots import Height, find_root
+from influence.analysis.sensitivity.thresholds.roots import Height, find_root
 from influence.analysis.strategies.advice import first_decision, guarantee, require_utilities
 from influence.engine import Problem
 from influence.model.display import Displayed

@@ -7,7 +7,7 @@ import numpy as np
 
 from influence.analysis.batch.points import Answer, best_value, per_point, solve_at_points
 from influence.analysis.sensitivity.line import Line, Probe
-from influence.analysis.sensitivity.thresholds import Switch
+from influence.analysis.sensitivity.thresholds.search import Switch
 from influence.engine import Problem
 
 MOST_OPTIONS = 12

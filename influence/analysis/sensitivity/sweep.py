@@ -16,7 +16,7 @@ from influence.analysis.sensitivity.choice_map import ChoiceMap
 from influence.analysis.sensitivity.line import Line
 from influence.analysis.sensitivity.moving_cut_offs import CutOffs, moving_cut_offs
 from influence.analysis.sensitivity.option_curves import MOST_OPTIONS, option_curves
-from influence.analysis.sensitivity.thresholds import Switch, ThresholdSearch
+from influence.analysis.sensitivity.thresholds.search import Switch, ThresholdSearch
 from influence.analysis.strategies.advice import first_decision, guarantee, require_utilities
 from influence.analysis.strategies.choices import ChoiceNames
 from influence.engine import RISK_TOLERANCE, Objective, Problem

@@ -26,7 +26,7 @@ from influence.analysis.sensitivity.extremes import extremes, just_inside
 from influence.analysis.sensitivity.line import Line, Probe
 from influence.analysis.sensitivity.node_bars import NodeBar, node_bars, variable_nodes
 from influence.analysis.sensitivity.sweep import SOLVES_PER_POINT
-from influence.analysis.sensitivity.thresholds import Switch, ThresholdSearch
+from influence.analysis.sensitivity.thresholds.search import Switch, ThresholdSearch
 from influence.analysis.strategies.advice import first_decision, guarantee, require_utilities
 from influence.analysis.strategies.choices import ChoiceNames
 from influence.engine import Change, Problem

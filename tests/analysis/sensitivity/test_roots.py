@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 from scipy.optimize import brentq
 
-from influence.analysis.sensitivity.roots import Height, find_root
+from influence.analysis.sensitivity.thresholds.roots import Height, find_root
 
 
 def root_and_steps(function, one, other):

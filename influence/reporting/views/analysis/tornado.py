@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from influence.analysis.sensitivity.thresholds import Switch
+from influence.analysis.sensitivity.thresholds.search import Switch
 from influence.analysis.sensitivity.tornado import Bar, Tornado
 from influence.engine import Change
 from influence.model.errors import listed

@@ -1,12 +1,12 @@
-"""Threshold analysis: the values of one parameter at which the advice changes, and what changes there."""
+"""Finding the switches between the probes of a line, and what changes at each."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from influence.analysis.sensitivity.axes import Axis
-from influence.analysis.sensitivity.brackets import Bracket, Narrowing
 from influence.analysis.sensitivity.line import Line, Probe
+from influence.analysis.sensitivity.thresholds.brackets import Bracket, Narrowing
 from influence.analysis.strategies.advice import first_decision
 from influence.analysis.strategies.choices import ChoiceNames
 from influence.engine import Change

@@ -17,7 +17,7 @@ from attrs import evolve
 
 from influence.analysis.sensitivity.axes import Axis
 from influence.analysis.sensitivity.line import Line, Probe
-from influence.analysis.sensitivity.roots import Found, Height, Search, root_search, run_together
+from influence.analysis.sensitivity.thresholds.roots import Found, Height, Search, root_search, run_together
 from influence.model import tolerance
 from influence.model.formula.numerals import significant
 from influence.model.tolerance import LONG_SUM_ROUNDING, ROUNDING

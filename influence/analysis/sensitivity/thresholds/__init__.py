@@ -1,0 +1,1 @@
+"""Threshold analysis: locating the values of one parameter at which the advice changes."""
