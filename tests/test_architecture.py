@@ -211,6 +211,12 @@ def test_solving_imports_only_what_it_needs():
     assert not loaded & {"scipy", "matplotlib", "jinja2", "openpyxl", "lark", "flask", "graphviz", "joblib"}
 
 
+def test_solving_a_continuous_model_does_not_wait_for_scipy_stats():
+    loaded = loaded_by("solve venture")
+    assert "scipy.special" in loaded
+    assert "scipy.stats" not in loaded
+
+
 def test_plans_on_counts_do_not_wait_for_scipy():
     lines = ["assess z1.4:II,1.0 --lot-size 3000", "assess 5,2 --limits 10,100 --sd 0.8", "design --aql 1% --rql 6%"]
     assert "scipy" not in loaded_by(*(f"plan {line}" for line in lines))

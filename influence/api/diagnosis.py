@@ -6,11 +6,13 @@ from influence.model.remedies import Use
 from influence.model.specification.diagnosis import Diagnosis, read_condition
 
 
-def with_diagnosis(model: ModelLike, condition: str | None, choice: str | None) -> ModelLike:
+def with_diagnosis(
+    model: ModelLike, condition: str | None, choice: str | None, max_memory: float | str | None
+) -> ModelLike:
     """Return the model with these in its `accuracy`. One that is left out stays as the model has it."""
     if condition is None and choice is None:
         return model
-    loaded = load(model)
+    loaded = load(model, max_memory=max_memory)
     own = loaded.accuracy
     sought = own and own.condition if condition is None else read_condition(condition)
     positive = own and own.choice if choice is None else read_condition(choice)

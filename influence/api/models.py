@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from influence.api.arguments.keywords import checks_keywords
+from influence.api.arguments.limits import read_limits
 from influence.api.arguments.values import read_path
 from influence.formats import find_model, model_text, read_model, shipped_models
 from influence.formats.files import write_file
-from influence.formats.native.reader import from_document
 from influence.model.diagram import Model
 from influence.model.errors import Fault, Faults, InfluenceError
 from influence.results.catalogue import Catalogue
@@ -19,11 +19,12 @@ ModelLike = Model | PathName
 
 
 @checks_keywords
-def load(model: ModelLike) -> Model:
+def load(model: ModelLike, *, max_memory: float | str | None = None) -> Model:
     """Read and check a model in any format.
 
     Args:
         model: A `Model`, a path, or the name of a shipped model.
+        max_memory: The most memory to use in reading it, such as "2GB"; half of the machine's by default.
 
     Returns:
         The model, which never changes.
@@ -36,11 +37,12 @@ def load(model: ModelLike) -> Model:
         return model
     if not isinstance(model, str | PathLike):
         raise InfluenceError("a model, a path or a shipped model's name is needed; from_dict takes a dictionary")
-    loaded = read_model(find_model(model))
+    limits = read_limits(max_memory)
+    loaded = read_model(find_model(model), limits)
     if loaded.impossible_rows:
         from influence.engine import require_unreachable
 
-        require_unreachable(loaded.diagram)
+        require_unreachable(loaded.diagram, limits)
     return loaded
 
 
@@ -59,7 +61,9 @@ def from_dict(document: Mapping[str, object]) -> Model:
         >>> influence.query(coin).posteriors["side"]["heads"]
         0.5
     """
-    return from_document(document, Faults())
+    from influence.formats.native.reader import from_document
+
+    return from_document(document, Faults(), read_limits())
 
 
 @checks_keywords

@@ -93,7 +93,7 @@ def report(
     """
     if output is not None:
         report_kind(output)
-    judged = with_diagnosis(model, condition, choice)
+    judged = with_diagnosis(model, condition, choice, scenario.get("max_memory"))
     goal = read_goal(require, maximize)
     problem = pose(judged, risk_tolerance=risk_tolerance, goal=goal, **scenario)
     request = PlanRequest(plan, against, lots_per_year, batch, aql, rql, alpha, beta)

@@ -66,7 +66,7 @@ def solve(
         >>> solution.policies["test"].rules()[0].choose
         'yes'
     """
-    model = with_diagnosis(model, condition, choice)
+    model = with_diagnosis(model, condition, choice, scenario.get("max_memory"))
     goal = read_goal(require, maximize)
     solution = _solved(pose(model, risk_tolerance=risk_tolerance, goal=goal, may_estimate=not exact, **scenario))
     if exact and solution.guarantee != "optimal":
@@ -130,7 +130,7 @@ def evaluate(
         >>> round(influence.evaluate("oil", never_test).regret, 2)
         2.5
     """
-    model = with_diagnosis(model, condition, choice)
+    model = with_diagnosis(model, condition, choice, scenario.get("max_memory"))
     goal = read_goal(require, maximize)
     problem = pose(model, risk_tolerance=risk_tolerance, goal=goal, may_estimate=not exact, **scenario)
     strategies = named_strategies(problem, policy)

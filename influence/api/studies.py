@@ -83,7 +83,7 @@ def fit(
         raise InfluenceError(f"the prior count must be a number from 0, not {prior_count!r}")
     path = None if output is None else _native_path(output)
     source = cases if is_frame(cases) else read_path(cases, "cases")
-    loaded = load(model)
+    loaded = load(model, max_memory=max_memory)
     targets = find_targets(loaded.diagram, read_names(node))
     wanted = needed_headings(targets)
 

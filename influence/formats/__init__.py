@@ -8,6 +8,7 @@ from pathlib import Path
 from influence.formats.files import read_bytes
 from influence.formats.registry import READABLE, WRITABLE
 from influence.formats.shipped import find_model, shipped_models
+from influence.model.budget.limits import Limits
 from influence.model.diagram import Model
 from influence.model.errors import InfluenceError, LimitError, listed, located
 from influence.model.remedies import Use
@@ -17,7 +18,7 @@ __all__ = ["find_model", "model_text", "read_model", "shipped_models"]
 _BINARY_REMEDIES = {".neta": "in Netica, save it as .dne", ".hkb": "in HUGIN, save it as .net"}
 
 
-def read_model(path: Path) -> Model:
+def read_model(path: Path, limits: Limits) -> Model:
     """Return the checked model in a file."""
     extension = path.suffix.lower()
     with located(str(path)):
@@ -25,11 +26,9 @@ def read_model(path: Path) -> Model:
             read_bytes(path)  # a wrong path is the likelier cause, so it is reported first
             remedy = _BINARY_REMEDIES.get(extension, f"those read are {' '.join(READABLE)}")
             raise InfluenceError(f"its extension names no model format that is read; {remedy}")
-        file_format = READABLE[extension]
-        data = read_bytes(path, file_format.max_bytes)
         try:
             with _garbage_collection_paused():
-                return file_format.read(data, path)
+                return READABLE[extension].read(path, limits)
         except RecursionError:
             message = "its parts are nested too deeply, or refer to each other in a ring; flatten them"
             raise LimitError(message) from None

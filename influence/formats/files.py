@@ -12,18 +12,29 @@ from influence.model.budget.units import show_bytes
 from influence.model.errors import Fault, InfluenceError, LimitError
 
 
+def file_size(path: Path, limit: int = MAX_FILE_BYTES) -> int:
+    """Return the bytes in a file, or refuse a file of more than `limit`."""
+    with _reading(path):
+        size = path.stat().st_size
+    if size > limit:
+        remedy = "; large tables load from JSON" if limit < MAX_FILE_BYTES else ""
+        raise LimitError(Fault(f"its {show_bytes(size)} are over the limit of {show_bytes(limit)}{remedy}", str(path)))
+    return size
+
+
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     """Return a file's content, or refuse a file of more than `limit` bytes."""
+    file_size(path, limit)
+    with _reading(path):
+        return path.read_bytes()
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        size = path.stat().st_size
-        if size <= limit:
-            return path.read_bytes()
+        yield
     except OSError as error:
         raise InfluenceError(Fault(f"cannot read it ({error.strerror}); check the path", str(path))) from None
-    message = f"its {show_bytes(size)} are over the limit of {show_bytes(limit)}"
-    if limit < MAX_FILE_BYTES:
-        message += "; large tables load from JSON"
-    raise LimitError(Fault(message, str(path)))
 
 
 def decode(data: bytes) -> str:

@@ -9,6 +9,7 @@ from attrs import field, frozen
 from influence.formats import read_model
 from influence.formats.native.documents import parse_yaml
 from influence.formats.native.fields import Fields, text_of
+from influence.model.budget.limits import Limits
 from influence.model.diagram import Model
 from influence.model.display import Displayed
 from influence.model.errors import Faults
@@ -25,7 +26,7 @@ class Catalogue(Displayed):
     @cached_property
     def models(self) -> Mapping[str, Model]:
         """Each model, read and checked."""
-        return FrozenDict({name: read_model(path) for name, path in self.paths.items()})
+        return FrozenDict({name: read_model(path, Limits.of()) for name, path in self.paths.items()})
 
     def entries(self) -> list[dict[str, str]]:
         """Return each model's name, title, description and path, without the time that checking it takes."""

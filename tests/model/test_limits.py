@@ -1,19 +1,19 @@
 import pytest
 
 from influence.model.budget.limits import Limits
-from influence.model.budget.units import read_bytes, show_bytes, show_seconds
+from influence.model.budget.units import read_size, show_bytes, show_seconds
 from influence.model.errors import InfluenceError, LimitError
 
 
 @pytest.mark.parametrize(("text", "size"), [("2GB", 2**31), ("512 MiB", 2**29), ("1.5k", 1536), (1e20, 1e20), (7, 7)])
-def test_read_bytes(text, size):
-    assert read_bytes(text) == size
+def test_read_size(text, size):
+    assert read_size(text) == size
 
 
 @pytest.mark.parametrize("text", ["", "0", "-1GB", "lots", "2 GBs", "nan"])
 def test_a_bad_size_is_refused(text):
     with pytest.raises(InfluenceError, match="500MB"):
-        read_bytes(text)
+        read_size(text)
 
 
 @pytest.mark.parametrize("seconds", [0, -1, float("nan")])

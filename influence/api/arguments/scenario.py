@@ -16,6 +16,7 @@ from influence.api.goals import whole_goal, without_requirements
 from influence.api.models import ModelLike, load
 from influence.api.problem_kinds import problem_kind
 from influence.engine import EXPECTED_UTILITY, NO_CONDITIONS, Conditions, Objective, Problem
+from influence.model.binding.room import require_room_to_bind
 from influence.model.binding.scenario_nodes import select_scenario
 from influence.model.budget.limits import Limits, ProgressCallback
 from influence.model.diagram import Diagram, Model, bind
@@ -104,7 +105,8 @@ class CheckedScenario:
 
     def loaded(self, model: ModelLike) -> Model:
         """Return the model, without its requirements if they are to be left out."""
-        return without_requirements(load(model)) if self.ignores_require else load(model)
+        loaded = load(model, max_memory=self.limits.memory)
+        return without_requirements(loaded) if self.ignores_require else loaded
 
     def typed_assignments(self, diagram: Diagram) -> Iterator[tuple[str, str, str]]:
         """Yield each keyword, name and value, as they would be typed in a command."""
@@ -128,6 +130,7 @@ class CheckedScenario:
         """Return the model's diagram at these settings, and with this memory."""
         if not self.settings and self.memory in (None, model.memory):
             return model.diagram
+        require_room_to_bind(model, self.settings, self.limits)
         diagram = bind(model, self.settings, self.memory)
         _require_whole_counts(diagram)
         return diagram

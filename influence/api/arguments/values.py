@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import TypeVar, overload
 
 from influence.model.errors import InfluenceError
-from influence.model.formula.numerals import percentage, read_number, read_percentage
-from influence.model.specification.inspection import rate_complaint
+from influence.model.formula.numerals import percentage, rate_complaint, read_number, read_percentage
 
 Rate = float | str  # 0.01 or "1%"
 Item = TypeVar("Item")

@@ -13,7 +13,7 @@ from influence.model.network import EVIDENCE, Network, Variable
 from influence.model.nodes import DECISION, UTILITY
 
 
-def require_unreachable(diagram: Diagram) -> None:
+def require_unreachable(diagram: Diagram, limits: Limits) -> None:
     """Refuse each impossible row that some choice of options reaches, other than through a forbidden cell."""
     if any(map(diagram.lacks_numbers, diagram.nodes.values())):
         return  # such a model is neither solved nor written
@@ -21,16 +21,18 @@ def require_unreachable(diagram: Diagram) -> None:
     variables = list(_all_allowed_play(evolve(diagram, memory="limited").network))
     for name, rows in diagram.model.impossible_rows.items():
         with faults.gather(diagram.nodes[name].line, name):
-            _require_rows_unreachable(diagram, variables, name, rows)
+            _require_rows_unreachable(diagram, variables, name, rows, limits)
     faults.raise_any()
 
 
-def _require_rows_unreachable(diagram: Diagram, variables: list[Variable], name: str, rows: np.ndarray) -> None:
+def _require_rows_unreachable(
+    diagram: Diagram, variables: list[Variable], name: str, rows: np.ndarray, limits: Limits
+) -> None:
     all_parents = diagram.nodes[name].parents
     parents = [diagram.nodes[each] for each in all_parents if len(diagram.nodes[each].states) > 1]
     in_such_a_row = Variable("\0impossible row", EVIDENCE, 1, all_parents, rows.astype(float))
     network = Network.of([*variables, in_such_a_row])
-    logs = marginal(network, [parent.name for parent in parents], Limits.of()).log_probability
+    logs = marginal(network, [parent.name for parent in parents], limits).log_probability
     if logs.max() == -np.inf:
         return
     likeliest = np.unravel_index(logs.argmax(), logs.shape)

@@ -1,6 +1,7 @@
 """Nodes as other tools' files give them, with flat tables: what readers produce and writers consume."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from typing import SupportsIndex
 from urllib.parse import parse_qsl
@@ -10,7 +11,7 @@ from attrs import define, evolve
 
 from influence.model.budget import costs
 from influence.model.budget.limits import MAX_AXES, MAX_NODES, Limits
-from influence.model.errors import Fault, InfluenceError, LimitError, listed, unknown
+from influence.model.errors import Fault, InfluenceError, LimitError, unknown
 from influence.model.nodes import CHANCE, UTILITY
 from influence.model.specification.definitions import Definition
 
@@ -61,7 +62,12 @@ class Draft:
 
 
 class Drafts(dict[str, Draft]):
-    """A file's nodes by name."""
+    """A file's nodes by name. Together, their states and tables must fit the `limits`."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self._memory = 0
+        self._table_cells: Counter[str] = Counter()
 
     def add(self, draft: Draft) -> Draft:
         """Add a node and return it. Refuse a name that is empty or taken."""
@@ -72,6 +78,8 @@ class Drafts(dict[str, Draft]):
             raise draft.error("another node has this name too; rename one of them")
         if len(self) >= MAX_NODES:
             raise LimitError(f"the file has more nodes than the limit of {MAX_NODES:,}")
+        self._memory += costs.BYTES_PER_NODE + costs.BYTES_PER_STATE * len(draft.states)
+        self.limits.require(f"loading its nodes as far as {draft.name}", memory=self._memory)
         self[draft.name] = draft
         return draft
 
@@ -91,9 +99,14 @@ class Drafts(dict[str, Draft]):
             if not axis.states:
                 raise draft.error(f"its table needs the states of {axis.name}, which has none; list them")
         shape = tuple(len(axis.states) for axis in axes)
-        memory = costs.BYTES_PER_READ_CELL * math.prod(shape)
-        Limits.of().require(f"the table of {draft.name} over {listed(draft.parents)}", memory=memory)
+        self.reserve(draft, math.prod(shape))
         return shape
+
+    def reserve(self, draft: Draft, cells: int) -> None:
+        """Allow for a node's table of so many cells, or refuse one that does not fit beside the others."""
+        self._memory += costs.BYTES_PER_READ_CELL * (cells - self._table_cells[draft.name])
+        self._table_cells[draft.name] = cells
+        self.limits.require(f"loading its tables as far as that of {draft.name}", memory=self._memory)
 
     def table(self, draft: Draft) -> np.ndarray:
         """Return a node's numbers, with an axis for each parent and one for its own states."""
@@ -122,7 +135,7 @@ class Drafts(dict[str, Draft]):
     def restored(self) -> "Drafts":
         """Return the nodes under their exact names."""
         exact = {name: draft.restored() for name, draft in self.items()}
-        drafts = Drafts()
+        drafts = Drafts(self.limits)
         for draft in exact.values():
             draft.parents = tuple(exact[name].name if name in exact else name for name in draft.parents)
             drafts.add(draft)

@@ -1,6 +1,5 @@
 """Numbers and states in other tools' files: reading them, naming them, and finding the state of a value."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,8 +8,6 @@ from itertools import compress, pairwise
 import numpy as np
 
 from influence.model.binding.parameters import require_few_states
-from influence.model.budget import costs
-from influence.model.budget.limits import Limits
 from influence.model.errors import InfluenceError
 from influence.model.formula.numerals import read_number, show_number
 from influence.model.formula.state_arrays import Text
@@ -25,15 +22,8 @@ def numbers_in(words: Sequence[str]) -> np.ndarray:
         numbers = np.array(words, dtype=float)
         if np.isfinite(numbers).all():
             return numbers
-    wrong = next(word for word in words if not _is_finite_number(word))
+    wrong = next(word for word in words if read_number(word) is None)
     raise InfluenceError(f"'{wrong[:40]}' is not a finite number; write one such as 0.25, with a point")
-
-
-def _is_finite_number(word: str) -> bool:
-    try:
-        return math.isfinite(float(word))
-    except ValueError:
-        return False
 
 
 def levels_in(words: Sequence[str]) -> np.ndarray:
@@ -67,7 +57,6 @@ def by_position(labels: Sequence[str], defaults: Sequence[str]) -> tuple[str, ..
 
 def certain(positions: Sequence[int] | np.ndarray, width: int) -> np.ndarray:
     """Return a row of `width` probabilities for each position, with 1 there and 0 elsewhere."""
-    Limits.of().require("a table", memory=costs.BYTES_PER_READ_CELL * np.size(positions) * width)
     is_chosen = np.asarray(positions)[..., None] == np.arange(width)
     return is_chosen.astype(float)
 

@@ -15,6 +15,7 @@ from influence.formats.common.importing import assemble, model_header
 from influence.formats.common.states import certain
 from influence.formats.common.xml_syntax import line_of, numbers_at, parse, text_at
 from influence.formats.genie.padding import unpad
+from influence.model.budget.limits import Limits
 from influence.model.diagram import Model
 from influence.model.errors import Faults, InfluenceError, listed, unknown
 from influence.model.nodes import CHANCE, DECISION, UTILITY
@@ -27,13 +28,13 @@ _KINDS = {
 _EXACT = f"property[@id='{EXACT}']"
 
 
-def read(data: bytes, path: Path) -> Model:
+def read(data: bytes, path: Path, limits: Limits) -> Model:
     """Return the model in an XDSL file."""
     root = parse(data, "smile")
     elements = root.findall("nodes/*")
     _require_static(elements)
     shown = {node.get("id"): node for node in root.iterfind("extensions/genie//node")}
-    drafts, faults = Drafts(), Faults()
+    drafts, faults = Drafts(limits), Faults()
     for element in elements:
         with faults.gather(line_of(element), element.get("id")):
             if element.tag not in _KINDS:
@@ -69,7 +70,7 @@ def _fill_tables(drafts: Drafts, elements: list[Element]) -> dict[str, Rule]:
             elif element.tag == "noisymax":
                 _noisy_max(drafts, draft, element)
             elif element.tag in ("deterministic", "truthtable"):
-                draft.numbers = _deterministic(draft, text_at(element, "resultingstates").split())
+                draft.numbers = _deterministic(drafts, draft, text_at(element, "resultingstates").split())
             else:
                 draft.numbers = numbers_at(element, "utilities" if draft.kind == UTILITY else "probabilities")
     faults.raise_any()
@@ -133,11 +134,12 @@ def _prose(text: str) -> str:
     return text.replace("\\n", "\n")
 
 
-def _deterministic(draft: Draft, results: list[str]) -> np.ndarray | None:
+def _deterministic(drafts: Drafts, draft: Draft, results: list[str]) -> np.ndarray | None:
     """Return the rows of a node that has one resulting state in each, or None if it lists none."""
     positions = {state: at for at, state in enumerate(draft.states)}
     if wrong := [state for state in results if state not in positions]:
         raise InfluenceError(unknown("resulting state", wrong[0], draft.states))
+    drafts.reserve(draft, len(results) * len(draft.states))
     return certain([positions[state] for state in results], len(draft.states)) if results else None
 
 

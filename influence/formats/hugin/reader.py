@@ -13,7 +13,7 @@ from influence.formats.common.drafts import EXACT, Draft, Drafts
 from influence.formats.common.importing import assemble, model_header
 from influence.formats.common.states import by_position, intervals, levels_in, numbers_in
 from influence.formats.files import read_bytes
-from influence.model.budget.limits import MAX_NODES
+from influence.model.budget.limits import MAX_NODES, Limits
 from influence.model.diagram import Model
 from influence.model.errors import Faults, InfluenceError, LimitError, listed, located
 from influence.model.formula.numerals import show_number
@@ -37,11 +37,11 @@ class _NetClass(NamedTuple):
     blocks: list[Statement]
 
 
-def read(data: bytes, path: Path) -> Model:
+def read(data: bytes, path: Path, limits: Limits) -> Model:
     """Return the model in a NET or OOBN file."""
     classes = _classes(data, path)
     name = _outermost_class(classes, path)
-    network = _FlattenedClasses(classes)
+    network = _FlattenedClasses(classes, limits)
     network.add_class(classes[name], prefix="", inputs={}, outputs={}, within=(name,))
     network.faults.raise_any()
     network.fill_tables()
@@ -107,9 +107,9 @@ def _with_whole_instances(block: Statement) -> Iterator[Statement]:
 class _FlattenedClasses:
     """The nodes of a class and of all the instances within it."""
 
-    def __init__(self, classes: dict[str, _NetClass]) -> None:
+    def __init__(self, classes: dict[str, _NetClass], limits: Limits) -> None:
         self.classes = classes
-        self.drafts = Drafts()
+        self.drafts = Drafts(limits)
         self.faults = Faults()
         self.instances = 0
         self.continuous: set[str] = set()

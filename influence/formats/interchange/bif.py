@@ -11,6 +11,7 @@ from influence.formats.common.brace_syntax import SLASH_COMMENTS, Statement, par
 from influence.formats.common.drafts import CONTINUOUS, Draft, Drafts
 from influence.formats.common.importing import assemble
 from influence.formats.common.states import numbers_in
+from influence.model.budget.limits import Limits
 from influence.model.diagram import Model
 from influence.model.errors import Faults, listed, located, unknown
 
@@ -18,13 +19,13 @@ _HEADING = re.compile(r"(network|variable|probability)\b(.*)", re.DOTALL)
 _BETWEEN_COMMAS = re.compile(r"[(\[][-+\w. ]+,[-+\w. ]+[)\]]|[^,\s][^,]*")  # an interval such as (0, 5] is one name
 
 
-def read(data: bytes, path: Path) -> Model:
+def read(data: bytes, path: Path, limits: Limits) -> Model:
     """Return the Bayesian network in a BIF file."""
     if re.match(rb"(\xef\xbb\xbf)?\s*<", data):  # Weka and others give XMLBIF this extension too
         from influence.formats.interchange import xmlbif
 
-        return xmlbif.read(data, path)
-    drafts, faults, title = Drafts(), Faults(), ""
+        return xmlbif.read(data, path, limits)
+    drafts, faults, title = Drafts(limits), Faults(), ""
     tables = []
     for item in parse(data, SLASH_COMMENTS).body or ():
         heading = _HEADING.match(item.text)

@@ -12,7 +12,7 @@ from influence.formats.common.drafts import Draft, Drafts
 from influence.formats.common.importing import assemble
 from influence.formats.common.states import numbered, numbers_in
 from influence.formats.files import decode, read_bytes
-from influence.model.budget.limits import MAX_NODES, MAX_STATES
+from influence.model.budget.limits import MAX_NODES, MAX_STATES, Limits
 from influence.model.diagram import Model
 from influence.model.errors import InfluenceError, LimitError, located
 from influence.model.nodes import CHANCE, DECISION, UTILITY
@@ -55,7 +55,7 @@ class _NumberStream:
         return self.take(self.count(what), what)
 
 
-def read(data: bytes, path: Path) -> Model:
+def read(data: bytes, path: Path, limits: Limits) -> Model:
     """Return the model in a UAI file and, for a decision problem, the two files beside it."""
     text = decode(data)
     keyword, *words = _COMMENT.sub("", text).split() or [""]
@@ -68,7 +68,7 @@ def read(data: bytes, path: Path) -> Model:
     notes = []
     if keyword == "BAYES":
         header = Model()
-        drafts = _drafts(sizes, functions, "C" * len(sizes), "P" * len(functions))
+        drafts = _drafts(sizes, functions, "C" * len(sizes), "P" * len(functions), limits)
         if "#" in text:
             notes = _follow_agrum(text, drafts)
     else:
@@ -76,7 +76,7 @@ def read(data: bytes, path: Path) -> Model:
         order_path = _companion(path, ".pvo")
         header = Model(companions=(str(kinds_path), str(order_path)))
         variable_kinds, function_kinds = _kinds(kinds_path, len(sizes), len(functions))
-        drafts = _drafts(sizes, functions, variable_kinds, function_kinds)
+        drafts = _drafts(sizes, functions, variable_kinds, function_kinds, limits)
         with located(str(order_path)):
             _observe(drafts, _blocks(order_path, len(sizes)), memory)
     return assemble(header, drafts, path, memory, f"as the file starts with {keyword}", in_order=True, notes=notes)
@@ -96,11 +96,15 @@ def _sizes_and_functions(numbers: _NumberStream) -> tuple[list[float], list[_Uai
 
 
 def _drafts(
-    sizes: list[float], functions: list[_UaiFunction], variable_kinds: Sequence[str], function_kinds: Sequence[str]
+    sizes: list[float],
+    functions: list[_UaiFunction],
+    variable_kinds: Sequence[str],
+    function_kinds: Sequence[str],
+    limits: Limits,
 ) -> Drafts:
     """Return a node for each variable (of kind C or D) and each utility (U), with the probabilities (P) filled in."""
     states = {size: numbered(size) for size in set(sizes)}
-    drafts = Drafts()
+    drafts = Drafts(limits)
     for at, (size, kind) in enumerate(zip(sizes, variable_kinds)):
         drafts.add(Draft(f"x{at}", CHANCE if kind == "C" else DECISION, states[size]))
     for at, (scope, table) in enumerate(functions):

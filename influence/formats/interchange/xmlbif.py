@@ -12,6 +12,7 @@ from influence.formats.common.importing import assemble, model_header
 from influence.formats.common.notes import unapplied_findings
 from influence.formats.common.states import numbered
 from influence.formats.common.xml_syntax import add, line_of, numbers_at, parse, text_at, to_text
+from influence.model.budget.limits import Limits
 from influence.model.diagram import Model
 from influence.model.errors import Faults, InfluenceError, unknown
 from influence.model.nodes import CHANCE, DECISION, UTILITY
@@ -22,7 +23,7 @@ _BROKEN_COMMENT = re.compile(rb"<!- OUTCOME are not used[^<>\n]*->")  # from pyA
 _AISPACE = "http://www.cs.ubc.ca/labs/lci/"
 
 
-def read(data: bytes, path: Path) -> Model:
+def read(data: bytes, path: Path, limits: Limits) -> Model:
     """Return the model in an XMLBIF file."""
     root = parse(_BROKEN_COMMENT.sub(b"", data), "BIF")
     for element in root.iter():
@@ -35,7 +36,7 @@ def read(data: bytes, path: Path) -> Model:
     if len(networks) != 1:
         raise InfluenceError(f"it holds {len(networks)} networks; keep one in each file")
     network = networks[0]
-    drafts = _drafts(network)
+    drafts = _drafts(network, limits)
     properties = _properties(network)
     header = model_header(text_at(network, "NAME"), properties.get("comment", ""), properties.get(EXACT, ""))
     observed = [text_at(each, "NAME") for each in network.iterfind("VARIABLE") if text_at(each, "OBS")]
@@ -45,9 +46,9 @@ def read(data: bytes, path: Path) -> Model:
     return assemble(header, drafts, path, "limited", "as in pyAgrum", rescale=True, notes=notes)
 
 
-def _drafts(network: Element) -> Drafts:
+def _drafts(network: Element, limits: Limits) -> Drafts:
     """Return the network's variables with their definitions."""
-    drafts, faults = Drafts(), Faults()
+    drafts, faults = Drafts(limits), Faults()
     for element in network.iterfind("VARIABLE"):
         with faults.gather(line_of(element), text_at(element, "NAME")):
             drafts.add(_variable(element))

@@ -9,7 +9,6 @@ import numpy as np
 from influence.formats.native.definitions import TableFrame, read_cells
 from influence.formats.native.labelled_tables import TableFiller
 from influence.model.budget import costs
-from influence.model.budget.limits import Limits
 from influence.model.errors import InfluenceError, listed, unknown
 from influence.model.formula.state_arrays import counterparts
 from influence.model.nodes import CHANCE, Node
@@ -49,7 +48,7 @@ class FrameFiller(TableFiller):
         levels = self._in_order(levels, axes)
         states = [self.states(axis) for axis in axes]
         shape = tuple(map(len, states))
-        Limits.of().require("the table", memory=costs.BYTES_PER_READ_CELL * math.prod(shape))
+        self.limits.require("the table", memory=costs.BYTES_PER_READ_CELL * math.prod(shape))
         places = np.zeros(frame.shape, dtype=int)
         for level, axis, own in zip(levels, axes, states):
             positions = _positions(level.labels, Node(name=axis, kind=CHANCE, states=own))

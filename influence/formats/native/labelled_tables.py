@@ -8,6 +8,7 @@ from attrs import evolve
 from influence.formats.native.definitions import LabelledTable
 from influence.model.binding.parameters import parameter_values
 from influence.model.binding.resolving import Resolver
+from influence.model.budget.limits import Limits
 from influence.model.diagram import Model
 from influence.model.errors import Faults, InfluenceError, unknown
 from influence.model.formula.parsing import Formula
@@ -21,8 +22,8 @@ Defined = TypeVar("Defined", Chance, Utility)
 class TableFiller(ABC):
     """Walks a model's definitions, and puts a table in place of each that a subclass can read."""
 
-    def __init__(self, model: Model, faults: Faults) -> None:
-        self.model, self.faults = model, faults
+    def __init__(self, model: Model, faults: Faults, limits: Limits) -> None:
+        self.model, self.faults, self.limits = model, faults, limits
         # Faults in parameters and states are found again, and reported, when the model is checked.
         self.resolver = Resolver(model, parameter_values(model.parameters, {}, Faults()), Faults())
         self.declared = dict(model.declared()) | self.resolver.repeated
@@ -41,10 +42,10 @@ class TableFiller(ABC):
     def states(self, name: str) -> tuple[str, ...]:
         """Return the states of a node, which may be named as in `previous.wear`."""
         own = name if name in self.declared else name.removeprefix("previous.").removeprefix("last.")
-        own = self.resolver.declared[own][0] if own in self.resolver.declared else own
+        own = self.resolver.declared[own].name if own in self.resolver.declared else own
         if own not in self.declared:
             raise InfluenceError(unknown("name", name, self.declared))
-        span = getattr(self.declared[own], "states", None) or getattr(self.declared[own], "options", None)
+        span = self.declared[own].states
         if isinstance(span, Range) and (isinstance(span.start, Formula) or isinstance(span.step, Formula)):
             raise InfluenceError(f"labelled rows need states that stay put; give {own} a plain 'from' and 'step'")
         if not (states := self.resolver.states[own]):

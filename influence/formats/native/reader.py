@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from functools import partial
+from pathlib import Path
 
 from influence.formats.native.definitions import read_by_period, read_definition
-from influence.formats.native.documents import TypedList
+from influence.formats.native.documents import TypedList, parse_yaml
 from influence.formats.native.fields import DESCRIBED, Description, Fields, is_list, name_of, names_of, text_of
 from influence.formats.native.parameters import read_parameters
 from influence.model.binding.parameters import require_few_states
-from influence.model.budget.limits import MAX_NODES
+from influence.model.binding.room import require_room_to_bind
+from influence.model.budget.limits import MAX_NODES, Limits
 from influence.model.diagram import Model, bind
 from influence.model.errors import Faults, InfluenceError, LimitError
 from influence.model.formula.parsing import Cell, parse_cell
@@ -19,6 +21,7 @@ from influence.model.specification.declarations import (
     Chance,
     Criterion,
     Decision,
+    Nodes,
     OptionalTest,
     Periods,
     Range,
@@ -58,7 +61,13 @@ class _NodeGroups(Description):
     utilities: dict[str, Utility]
 
 
-def from_document(document: object, faults: Faults) -> Model:
+def read(data: bytes, path: Path, limits: Limits) -> Model:
+    """Return the model in a YAML file."""
+    faults = Faults(str(path))
+    return from_document(parse_yaml(data, faults), faults, limits)
+
+
+def from_document(document: object, faults: Faults, limits: Limits) -> Model:
     """Return a checked model, or raise with every fault, of syntax and of meaning alike."""
     top = Fields(document, faults)
     if top.get("format", text_of, FORMAT) not in (FORMAT, f"{FORMAT}.0"):
@@ -84,11 +93,12 @@ def from_document(document: object, faults: Faults) -> Model:
     if not (model.declared() or model.periods or faults.found):
         remedies = ("add some under chance, decisions or utilities", Ask("init", "for an example"))
         faults.add("there are no nodes", remedies=remedies)
-    if _has_gaps(model) or (model.periods and _has_gaps(model.periods)):
+    require_room_to_bind(model, {}, limits)
+    if any(map(_has_gaps, model.node_groups)):
         from influence.formats.native.data_frames import FrameFiller
         from influence.formats.spreadsheets.node_tables import with_tables
 
-        model = with_tables(FrameFiller(model, faults).filled(), faults)
+        model = with_tables(FrameFiller(model, faults, limits).filled(), faults, limits)
     if faults.found:
         bind(model, faults=faults)  # adds the faults of meaning, and raises all
     if model.accuracy:
@@ -96,7 +106,7 @@ def from_document(document: object, faults: Faults) -> Model:
     return model.checked()
 
 
-def _has_gaps(nodes: Model | Periods) -> bool:
+def _has_gaps(nodes: Nodes) -> bool:
     """Return whether a definition lacks numbers, as one does that names a spreadsheet or holds a DataFrame."""
     both: list[Chance | Utility] = [*nodes.chance.values(), *nodes.formulas.values(), *nodes.utilities.values()]
     return any(not each.is_complete for node in both for each in (node.definition, node.first) if each)

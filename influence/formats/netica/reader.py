@@ -17,6 +17,7 @@ from influence.formats.common.states import (
 )
 from influence.formats.netica.strings import prose_in, strings_in
 from influence.formats.netica.tables import NodeFields, numbers_of
+from influence.model.budget.limits import Limits
 from influence.model.diagram import Model
 from influence.model.errors import Faults, InfluenceError, listed, unknown
 from influence.model.formula.numerals import show_number
@@ -27,14 +28,14 @@ _KINDS = {"NATURE": CHANCE, "DECISION": DECISION, "UTILITY": UTILITY}
 _BLOCK = ""  # the key under which a node's fields hold its own block
 
 
-def read(data: bytes, path: Path) -> Model:
+def read(data: bytes, path: Path, limits: Limits) -> Model:
     """Return the model in a DNET file."""
     net, net_name = _net_block(data)
     nodes = _nodes(net)
     _require_static(nodes)
     _require_connected(net, nodes)
     constants = {name: fields for name, fields in nodes.items() if text_in(fields, "kind") in ("CONSTANT", "ASSUME")}
-    drafts, faults = Drafts(), Faults()
+    drafts, faults = Drafts(limits), Faults()
     for name, fields in nodes.items():
         if name not in constants:
             with faults.gather(fields[_BLOCK].line, name):

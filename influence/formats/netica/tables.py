@@ -36,6 +36,7 @@ def numbers_of(
         if draft.kind == UTILITY:
             return _utilities(draft, list_in(fields, "states"), entries)
         positions = {entry: _position(draft, entry) for entry in dict.fromkeys(entries)}
+        drafts.reserve(draft, len(entries) * len(draft.states))
         return certain([positions[entry] for entry in entries], len(draft.states))
 
 

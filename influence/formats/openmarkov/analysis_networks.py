@@ -58,8 +58,9 @@ class AnalysisNetwork:
             if name in self.drafts and name not in tests:
                 self._restrict(self.drafts[name])
         self._inform(decisions)
-        others = {name: draft for name, draft in self.drafts.items() if draft.kind != DECISION}
-        return Drafts(others | {name: self.drafts[name] for name in decisions})
+        for name in decisions:
+            self.drafts[name] = self.drafts.pop(name)  # which moves it to the end
+        return self.drafts
 
     # The order of the decisions.
 

@@ -18,6 +18,7 @@ from influence.formats.common.xml_syntax import line_of, numbers_at, parse, text
 from influence.formats.openmarkov.analysis_networks import AnalysisNetwork, Asymmetries
 from influence.formats.openmarkov.criteria import read_criteria
 from influence.formats.openmarkov.potentials import define, listed_in, mentioned_in, values_of
+from influence.model.budget.limits import Limits
 from influence.model.diagram import Model
 from influence.model.errors import Fault, Faults, InfluenceError, listed, unknown
 from influence.model.graph import children_of, reachable
@@ -33,7 +34,7 @@ _MEMORIES: dict[str, Memory] = {
 _OTHER_TYPES = {"MID": "a Markov influence diagram, which is temporal"}
 
 
-def read(data: bytes, path: Path) -> Model:
+def read(data: bytes, path: Path, limits: Limits) -> Model:
     """Return the model in a ProbModelXML file."""
     root = parse(data, "ProbModelXML")
     if (net := root.find("ProbNet")) is None:
@@ -42,7 +43,7 @@ def read(data: bytes, path: Path) -> Model:
         what = f"{kind} ({_OTHER_TYPES[kind]})" if kind in _OTHER_TYPES else kind or "not given"
         message = f"its type is {what}, and only {listed(_MEMORIES)} are read; rebuild it as one of those"
         raise InfluenceError(Fault(message, line=line_of(net)))
-    drafts, faults = Drafts(), Faults()
+    drafts, faults = Drafts(limits), Faults()
     for element in net.iterfind("Variables/Variable"):
         with faults.gather(line_of(element), element.get("name")):
             drafts.add(_variable(element))

@@ -11,11 +11,14 @@ from pathlib import Path
 import numpy as np
 from attrs import evolve
 
+from influence.formats.files import file_size
 from influence.formats.native.definitions import PeriodFile, TableFile, cell_array, lookup_value
 from influence.formats.native.labelled_tables import TableFiller
 from influence.formats.spreadsheets.numbers import NumberReader, StateFinder
 from influence.formats.spreadsheets.rows import MOST_FAULTS, Row, folded
 from influence.formats.spreadsheets.sheets import Sheet, read_sheet
+from influence.model.budget import costs
+from influence.model.budget.limits import Limits
 from influence.model.diagram import Model
 from influence.model.errors import Fault, Faults, InfluenceError, listed, located, unknown
 from influence.model.formula.parsing import Cell, Formula, parse_cell
@@ -24,9 +27,9 @@ from influence.model.specification.declarations import Utility
 from influence.model.specification.definitions import Definition, FullTable, Value
 
 
-def with_tables(model: Model, faults: Faults) -> Model:
+def with_tables(model: Model, faults: Faults, limits: Limits) -> Model:
     """Return the model with a table in place of each file that it names."""
-    tables = _SheetFiller(model, faults)
+    tables = _SheetFiller(model, faults, limits)
     model = tables.filled()
     return evolve(model, companions=tuple(tables.files))
 
@@ -34,8 +37,8 @@ def with_tables(model: Model, faults: Faults) -> Model:
 class _SheetFiller(TableFiller):
     """Fills in the tables that a model names by their files, and records those files."""
 
-    def __init__(self, model: Model, faults: Faults) -> None:
-        super().__init__(model, faults)
+    def __init__(self, model: Model, faults: Faults, limits: Limits) -> None:
+        super().__init__(model, faults, limits)
         self.folder = Path(model.source or "model").parent
         self.files: dict[str, None] = {}
 
@@ -95,6 +98,7 @@ class _SheetFiller(TableFiller):
             raise InfluenceError(f"{file_name} is not in or below the model's folder; move it there")
         if not path.is_file():
             raise InfluenceError(f"there is no file {path}; check its name, which starts from the model's folder")
+        self.limits.require(f"reading {file_name}", memory=costs.BYTES_PER_SHEET_BYTE * file_size(path))
         self.files[str(path)] = None
         return path
 

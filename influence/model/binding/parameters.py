@@ -75,12 +75,8 @@ def shape_parameters(model: Specification, more: Iterable[str] = ()) -> set[str]
     """Return the parameters that bear on a number of states, periods or tests, or on `more`, and so take no batch."""
     cells = [model.periods.count] if model.periods else []
     for group in model.node_groups:
-        all_states = [node.states for node in group.chance.values()]
-        all_states += [node.options for node in group.decisions.values()]
         cells += [node.max_tests for node in group.decisions.values() if node.max_tests is not None]
-        for states in all_states:
-            if isinstance(states, Range):
-                cells += states.cells
+        cells += [cell for _, node in group.declared() if isinstance(node.states, Range) for cell in node.states.cells]
     uses = _parameters_used({name: parameter.value for name, parameter in model.parameters.items()})
     return reachable(uses, [name for name in (*names_in(*cells), *more) if name in uses])
 
@@ -123,9 +119,14 @@ def _range_names(span: Range, values: ParameterValues) -> tuple[str, ...]:
     require_few_states(steps + 1)
     if start == 0 and step == 1:
         return counts_up_to(int(steps))
+    return _spaced_names(start, stop, step, int(steps) + 1)
+
+
+@lru_cache(maxsize=4)  # so that nodes with the same range share its names
+def _spaced_names(start: float, stop: float, step: float, count: int) -> tuple[str, ...]:
     largest = max(abs(start), abs(stop), abs(step))
     decimals = max(14 - int(np.log10(largest)), 0)  # which leaves the largest 15 digits
-    numbers = start + step * np.arange(int(steps) + 1)
+    numbers = start + step * np.arange(count)
     numbers = numbers.round(decimals) + 0.0  # adding zero turns -0 into 0
     names = tuple(f"{number:.15g}" for number in numbers.tolist())
     _require_distinct(names)

@@ -80,13 +80,11 @@ class Resolver:
         self.declared.setdefault(full_name, Occurrence(name, node, period))
         if name not in self.states:
             self.states[name] = ()
-            if not isinstance(node, Utility):
-                with self.faults.gather(node.line, name):
-                    states = node.states if isinstance(node, Chance) else node.options
-                    self.states[name] = state_names(states, self.values)
-                    self.recurring[name] = recurring_range(states, self.values)
-                    if cells := state_cells(states, self.values):
-                        self.state_cells[name] = cells
+            with self.faults.gather(node.line, name):
+                self.states[name] = state_names(node.states, self.values)
+                self.recurring[name] = recurring_range(node.states, self.values)
+                if cells := state_cells(node.states, self.values):
+                    self.state_cells[name] = cells
 
     def nodes(self, memory: Memory) -> dict[str, Node]:
         """Return every node by its full name. One whose definition is faulty is left without numbers."""

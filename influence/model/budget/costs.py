@@ -65,6 +65,14 @@ SECONDS_PER_INTERVAL_CELL = 1e-7  # of a table that comes from a distribution fu
 SECONDS_PER_SAMPLED_VALUE = 6e-7  # a quantile, which for a beta or a gamma takes iterations
 BYTES_PER_INTERVAL_CELL = 64
 
+# Loading a model
+BYTES_PER_FILE_BYTE = 25  # while it is parsed
+BYTES_PER_YAML_BYTE = 45
+BYTES_PER_SHEET_BYTE = 100  # of CSV or xlsx
+BYTES_PER_NODE = 1500
+BYTES_PER_PILOT_NODE = 200_000  # of a model with continuous nodes, for the draws that place their intervals
+BYTES_PER_STATE = 140
+
 # Files
 BYTES_PER_READ_CELL = 32  # of a table that is being read, with its copies
 BYTES_PER_WRITTEN_ENTRY = 32  # of a number or an arc in another tool's file

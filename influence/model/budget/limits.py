@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple, ParamSpec, TypeVar
 
-from influence.model.budget.units import read_bytes, show_bytes, show_seconds
+from influence.model.budget.units import read_size, show_bytes, show_seconds
 from influence.model.errors import InfluenceError, LimitError
 from influence.model.remedies import Increase, Remedy
 
 MAX_FILE_BYTES = 256 * 2**20
-MAX_YAML_BYTES = 16 * 2**20  # parsing takes 45 times the file's size
+MAX_YAML_BYTES = 16 * 2**20
 MAX_NODES = 50_000
 MAX_NODES_IF_CONTINUOUS = 5_000  # loading draws thousands of values of each, to place the intervals
 MAX_CORRELATED = 1_000  # parameters in one matrix
@@ -60,7 +60,7 @@ class Limits(NamedTuple):
         """Make limits from a user's arguments, with defaults for those left out."""
         if time_limit is not None and not time_limit > 0:
             raise InfluenceError(f"the time limit must be a positive number of seconds, not {time_limit}")
-        memory = default_memory() if max_memory is None else read_bytes(max_memory)
+        memory = default_memory() if max_memory is None else read_size(max_memory)
         return cls(memory, time_limit or DEFAULT_SECONDS, progress)
 
     def quiet(self) -> "Limits":

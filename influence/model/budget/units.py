@@ -9,7 +9,7 @@ _BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"]
 _TIME_UNITS = [("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60)]
 
 
-def read_bytes(size: float | str) -> float:
+def read_size(size: float | str) -> float:
     """Return the bytes in a size such as 2GB, 512 MiB or a plain number. Every unit is a power of 1,024."""
     match = re.fullmatch(r"\s*(\d+\.?\d*(?:e\+?\d{1,2})?)\s*([kmgt]?)(?:i?b)?\s*", str(size).lower())
     if not match or not float(match[1]):

@@ -25,6 +25,14 @@ def read_percentage(text: str) -> float | None:
     return read_number(text[:-1].rstrip()) if text.endswith("%") else None
 
 
+def rate_complaint(value: float) -> str:
+    """Return why `value` is no rate, or an empty text if it is one."""
+    if 0 <= value <= 1:
+        return ""
+    remedy = f"did you mean {value:g}%?" if 1 < value <= 100 else "write it like 0.01 or 1%"
+    return f"{value:g} is not a rate from 0 to 1; {remedy}"
+
+
 def significant(number: float, digits: int) -> float:
     """Return `number` rounded to so many significant digits."""
     return float(f"{number:.{digits}g}")

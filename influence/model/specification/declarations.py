@@ -1,6 +1,7 @@
 """The parts of a model as its author declared them: parameters, criteria, nodes and periods."""
 
 from collections.abc import Mapping
+from typing import ClassVar
 
 from attrs import field, frozen
 
@@ -90,6 +91,11 @@ class Decision(Described):
     tests: Mapping[str, OptionalTest] = field(factory=dict, converter=frozen_dict)
     max_tests: Cell | None = None
 
+    @property
+    def states(self) -> States:
+        """Its options."""
+        return self.options
+
 
 @frozen(kw_only=True)
 class Utility(Described):
@@ -98,6 +104,8 @@ class Utility(Described):
     definition: Definition = field(factory=Definition)
     first: Definition | None = None
     criterion: str | None = None
+
+    states: ClassVar[States] = ()
 
 
 Declaration = Chance | Decision | Utility

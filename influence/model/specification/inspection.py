@@ -12,7 +12,7 @@ from influence.model.distributions.discrete import hypergeometric
 from influence.model.distributions.lot_sampling import counts_scope, sampling_of
 from influence.model.errors import Faults, InfluenceError
 from influence.model.formula.evaluation import NOT_FINITE, evaluate_condition, evaluate_utility
-from influence.model.formula.numerals import show_number
+from influence.model.formula.numerals import rate_complaint, show_number
 from influence.model.formula.parsing import Cell, Formula, names_in
 from influence.model.formula.scope import ParameterValues, Scope, numbers_in
 from influence.model.specification.declarations import Chance, Decision, Parameter, Range, Utility
@@ -138,14 +138,6 @@ def _cost_complaint(value: float) -> str:
     if value < 0:
         return f"a cost is subtracted, so write it as {-value:g}, not {value:g}"
     return ""
-
-
-def rate_complaint(value: float) -> str:
-    """Return why `value` is no rate, or an empty text if it is one."""
-    if 0 <= value <= 1:
-        return ""
-    remedy = f"did you mean {value:g}%?" if 1 < value <= 100 else "write it like 0.01 or 1%"
-    return f"{value:g} is not a rate from 0 to 1; {remedy}"
 
 
 def require_finite(result: np.ndarray, scope: Scope) -> np.ndarray:

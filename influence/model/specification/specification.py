@@ -1,7 +1,7 @@
 """A whole model as plain data: parameters are still symbolic and periods are still a template."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from attrs import field, frozen
@@ -12,8 +12,10 @@ from influence.model.remedies import Ask
 from influence.model.specification.declarations import Criterion, Nodes, Parameter, Periods
 from influence.model.specification.diagnosis import Diagnosis
 from influence.model.specification.immutable import FrozenDict, frozen_array, frozen_dict, pickled_by_fields
-from influence.model.specification.inspection import Inspection
 from influence.model.specification.requirements import Requirement
+
+if TYPE_CHECKING:
+    from influence.model.specification.inspection import Inspection
 
 FOREVER = "forever"  # as the count of periods
 ENDLESS_PERIODS = 2  # that such a model is bound with: the first, and one that stands for every later one
@@ -44,7 +46,7 @@ class Specification(Nodes):
     criteria: Mapping[str, Criterion] = field(factory=dict, converter=frozen_dict)
     periods: Periods | None = None
     accuracy: Diagnosis | None = None  # by which its strategies are judged as diagnostic tests
-    inspection: Inspection | None = None  # if it has one, its nodes are those that this stands for
+    inspection: "Inspection | None" = None  # if it has one, its nodes are those that this stands for
     require: tuple[Requirement, ...] = ()
     # The file that it was read from, and what its reader had to assume.
     source: str | None = field(default=None, eq=False)

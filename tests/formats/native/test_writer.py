@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 import influence
 from influence.formats import model_text
-from influence.formats.registry import READABLE
+from influence.formats.native import json_file, reader
+from influence.model.budget.limits import Limits
 from tests.formats.support import AWKWARD, SAMPLES
 
 CASES = SAMPLES.parent.parent / "cases"
@@ -16,7 +17,8 @@ AMOUNT = st.floats(-1e60, 1e60) | st.sampled_from(["forbidden", "p * 2", "1 if p
 
 
 def through(model, suffix):
-    return READABLE[suffix].read(model_text(model, suffix).encode(), SAMPLES / f"copy{suffix}")
+    read = json_file.read if suffix == ".json" else reader.read
+    return read(model_text(model, suffix).encode(), SAMPLES / f"copy{suffix}", Limits.of())
 
 
 @st.composite

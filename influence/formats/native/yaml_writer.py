@@ -1,20 +1,17 @@
-"""The native model format as YAML, written tidily enough to go on editing by hand."""
+"""Writing a model as YAML, tidily enough to go on editing by hand."""
 
 import os
 import re
 from collections.abc import Iterator
 from itertools import product
-from pathlib import Path
 
 import yaml
 
-from influence.formats.native.documents import parse_yaml
-from influence.formats.native.reader import from_document
 from influence.formats.native.writer import to_document
 from influence.model.budget.limits import MAX_YAML_BYTES
 from influence.model.budget.units import show_bytes
 from influence.model.diagram import Diagram, Model
-from influence.model.errors import Faults, LimitError
+from influence.model.errors import LimitError
 from influence.model.json_types import Json, JsonObject
 
 
@@ -28,12 +25,6 @@ class _PlainDumper(yaml.CSafeDumper):
 _PlainDumper.yaml_implicit_resolvers = {}
 for _number in (int, float):
     _PlainDumper.add_representer(_number, lambda dumper, number: dumper.represent_str(repr(number)))
-
-
-def read(data: bytes, path: Path) -> Model:
-    """Return the model in a YAML file."""
-    faults = Faults(str(path))
-    return from_document(parse_yaml(data, faults), faults)
 
 
 def write(model: Model) -> str:
