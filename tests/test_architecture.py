@@ -187,11 +187,11 @@ def test_every_public_name_exists():
 
 
 def loaded_by(*lines):
-    """The top-level modules that a new interpreter has loaded after these command lines."""
+    """The modules that a new interpreter has loaded after these command lines."""
     script = (
         "import sys; from influence.cli import main\n"
         f"for line in {lines!r}: main(line.split(), standalone_mode=False)\n"
-        "print(*{name.partition('.')[0] for name in sys.modules})"
+        "print(*sys.modules)"
     )
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     return set(output.splitlines()[-1].split())

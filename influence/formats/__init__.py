@@ -60,12 +60,8 @@ def _garbage_collection_paused() -> Iterator[None]:
 
 def _require_writable(model: Model) -> None:
     """Refuse an imported model whose meaning any written file would change."""
-    if model.memory == "perfect" and model.unordered_decisions:
-        raise InfluenceError(
-            f"no path of arcs orders the decisions {listed(model.unordered_decisions)}, and perfect recall needs "
-            "an order",
-            remedies=["add arcs between them", Use("memory", "limited")],
-        )
+    if model.memory == "perfect" and (refusal := model.why_no_recall):
+        raise InfluenceError(refusal)
     if model.impossible_rows and any(map(model.diagram.lacks_numbers, model.diagram.nodes.values())):
         raise InfluenceError(
             f"rows of {listed(model.impossible_rows)} are marked impossible, which cannot be shown while other "

@@ -1,6 +1,6 @@
 """A node at given parameter values: its states are spelt out and its parents resolved."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -112,6 +112,13 @@ class Node:
                 raise InfluenceError(f"unknown {what} of {self.name}, '{state}'; {self._around(self.numbers, number)}")
             raise InfluenceError(unknown(f"{what} of {self.name},", state, self.states))
         return position
+
+    def positions(self, states: Iterable[object], what: str) -> list[int]:
+        """Return the position of each state, and refuse two of `what`, such as cases, that name the same one."""
+        positions = [self.position(state) for state in states]
+        if len(set(positions)) < len(positions):
+            raise InfluenceError(f"two {what} name the same state of {self.declared_name}; keep one")
+        return positions
 
     def _around(self, numbers: np.ndarray, number: float) -> str:
         """Say where a number lies among the states. One that is spelt alike, as 60 and 600 are, would be no help."""

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 from attrs import evolve, field, frozen
 
-from influence.engine.continuous.cut_offs import cuts_near_cut_offs, without_gaps
+from influence.engine.continuous.cut_offs import OFFSETS_BY_ROUND, cuts_near_cut_offs, without_gaps
 from influence.engine.continuous.derived import network_with_tallies
 from influence.engine.continuous.far_tails import far_tail_error
 from influence.engine.continuous.focus import focused
@@ -166,9 +166,9 @@ class ContinuousProblem(Problem):
         """Return the diagram with intervals that end at the cut-offs, and its optimum."""
         free = [name for name in self.open_decisions if name not in given.decisions]
         cuts: dict[str, np.ndarray] = {}
-        for spread in (True, False):
+        for offsets in OFFSETS_BY_ROUND:
             whole = regridded(given, lowered).overridden(outcome.strategy)
-            more = cuts_near_cut_offs(self._discrete(lowered), whole, free, spread)
+            more = cuts_near_cut_offs(self._discrete(lowered), whole, free, offsets)
             if not more:
                 break
             cuts |= {name: np.union1d(cuts.get(name, []), places) for name, places in more.items()}

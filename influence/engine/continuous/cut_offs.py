@@ -16,8 +16,9 @@ from influence.model.workups.flowchart import Flowchart
 
 MOST_CUT_OFFS = 40  # of one decision
 FORK_PARTS = 8
-NEARBY = np.array([-1 / 8, -1 / 24, 1 / 24, 1 / 8])  # of the distance between two points
-NEAR_ZERO = 1 / 20  # of that distance: a cut-off so near is 0, which significant digits would not show
+# Where to cut beside an estimated cut-off, in distances between two points: first around it, and then at it.
+OFFSETS_BY_ROUND = ((-1 / 8, -1 / 24, 1 / 24, 1 / 8), (0.0,))
+NEAR_ZERO = 1 / 20  # of such a distance: a cut-off so near is 0, which significant digits would not show
 
 
 class _Choices(NamedTuple):
@@ -37,9 +38,9 @@ def with_options_open(network: Network, decisions: Sequence[str]) -> Network:
 
 
 def cuts_near_cut_offs(
-    problem: Problem, strategy: Strategy, free: Sequence[str], spread: bool
+    problem: Problem, strategy: Strategy, free: Sequence[str], offsets: Sequence[float]
 ) -> dict[str, np.ndarray]:
-    """Return where the values of two neighbouring choices cross or, if `spread`, some places around each of those.
+    """Return the places at these `offsets` from where the values of two neighbouring choices cross.
 
     Only the `free` decisions that read one continuous node count: over two, the boundary is a curve.
     """
@@ -47,8 +48,7 @@ def cuts_near_cut_offs(
     for found in _choices(problem, strategy, free, most_continuous=1):
         places, distances = _crossings(found)
         if len(places) <= MOST_CUT_OFFS:
-            if spread:
-                places = (places[:, None] + distances[:, None] * NEARBY).ravel()
+            places = (places[:, None] + np.outer(distances, offsets)).ravel()
             cuts[found.name] = np.union1d(cuts.get(found.name, []), places)
     return {name: places for name, places in cuts.items() if len(places)}
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from influence.model import tolerance
-from influence.model.budget import clock
+from influence.model.budget.clock import Deadline
 from influence.model.budget.limits import Limits, result_or_refusal
 from influence.model.diagram import Diagram
 from influence.model.errors import ImpossibleEvidenceError, LimitError
@@ -69,7 +69,7 @@ def refine(inquiry: Inquiry, diagram_at: Callable[[int], Diagram], finest_level:
     allowed_seconds = limits.seconds * TIME_SHARE
     if limits.tolerance is None:
         allowed_seconds = min(allowed_seconds, ROUGH_SECONDS if limits.is_rough else USUAL_SECONDS)
-    start = clock.now()
+    deadline = Deadline(limits.seconds / 2)
     history: list[np.ndarray] = []
     refined = None
     for level in range(finest_level + 1):
@@ -77,7 +77,7 @@ def refine(inquiry: Inquiry, diagram_at: Callable[[int], Diagram], finest_level:
         seconds = result_or_refusal(inquiry.seconds, diagram)
         if refined and (isinstance(seconds, LimitError) or seconds > allowed_seconds):
             break
-        if refined and clock.now() - start > limits.seconds / 2:
+        if refined and deadline.has_passed:
             return refined._replace(was_cut_short=True)
         try:
             figures = result_or_refusal(inquiry.answer, diagram)

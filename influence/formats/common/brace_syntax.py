@@ -3,6 +3,7 @@
 A whole table is one statement here, which is what makes large files quick to read.
 """
 
+import io
 import re
 from typing import NamedTuple
 
@@ -58,7 +59,7 @@ class Statement(NamedTuple):
 def parse(data: bytes, comments: str) -> Statement:
     """Return the whole file as one block. `comments` is the pattern of what to skip outside strings."""
     # Files from before Unicode have stray bytes in their prose. Those are spelt out, and nothing is lost.
-    text = data.decode("utf-8-sig", "backslashreplace").replace("\r\n", "\n").replace("\r", "\n")
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "backslashreplace").read()
     text = re.sub(f'{STRING}|"[\\s\\S]*|{comments}', _without_comment, text)
     items: list[Statement] = []
     outer: list[list[Statement]] = []

@@ -88,9 +88,9 @@ def parse_yaml(data: bytes, faults: Faults) -> object:
             raise too_deep(line) from None
         message = f"this is not valid YAML ({error.problem}); {_syntax_remedy(data, line)}"
         raise InfluenceError(Fault(message, line=line)) from None
-    except yaml.YAMLError:
-        decode(data)  # refuses another encoding, which is the likelier cause
-        raise InfluenceError("the file holds control characters; save it as plain UTF-8 text") from None
+    except yaml.reader.ReaderError as error:
+        message = "the file is not UTF-8 text, or holds control characters; save it as plain UTF-8"
+        raise InfluenceError(Fault(message, line=data.count(b"\n", 0, error.position) + 1)) from None
 
 
 def _syntax_remedy(data: bytes, line: int) -> str:

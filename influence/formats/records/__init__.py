@@ -1,1 +1,1 @@
-"""What a record of lots holds beside its counts: dates and groups. Also records that are data frames."""
+"""Tables of data, in files or data frames: cases, measurements, and the dates and groups of lots."""

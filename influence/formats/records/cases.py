@@ -13,11 +13,11 @@ from attrs import frozen
 from influence.formats.files import decode, read_bytes
 from influence.formats.records.cell_codes import CellCodes, CodedRows
 from influence.formats.records.data_frames import FRAME, cell_text, with_index_as_columns
-from influence.formats.spreadsheets.csv_file import read_rows, unguarded
-from influence.formats.spreadsheets.csv_separator import choose_separator
+from influence.formats.spreadsheets.csv_file import unguarded
+from influence.formats.spreadsheets.csv_separator import csv_header
 from influence.formats.spreadsheets.headers import HeaderSearch, HeadingRemedies
 from influence.formats.spreadsheets.numbers import NumberReader, StateFinder
-from influence.formats.spreadsheets.rows import MOST_FAULTS, Row, filled_rows, folded
+from influence.formats.spreadsheets.rows import MOST_FAULTS, Row, folded
 from influence.formats.spreadsheets.sheets import CSV_SUFFIXES, Sheet, read_sheet
 from influence.model.errors import Fault, Faults, InfluenceError, located, unknown
 from influence.model.formula.numerals import read_number
@@ -137,16 +137,15 @@ def _frame_cases(frame: "DataFrame", search: HeaderSearch, remedies: HeadingReme
 
 
 def _csv_cases(path: Path, search: HeaderSearch, remedies: HeadingRemedies) -> CaseTable:
-    data = read_bytes(path)
-    head = decode(data)[:HEAD_CHARACTERS]
-    separator = choose_separator(head, search)
-    if separator is None:
+    text = decode(read_bytes(path))
+    found = csv_header(text[:HEAD_CHARACTERS], search)
+    if found is None:
         raise search.failure(remedies)
-    header = search.find(filled_rows(read_rows(head, separator)))
-    assert header is not None
+
+    separator, header = found
     sheet = Sheet(path, header.cells, [], header.line, separator)
     codes = CellCodes(sheet)
-    return _case_table(sheet, [codes.of_rows([]), *codes.of_csv(data)], codes.texts)
+    return _case_table(sheet, [codes.of_rows([]), *codes.of_csv(text)], codes.texts)
 
 
 def _case_table(sheet: Sheet, blocks: Sequence[CodedRows], texts: Sequence[str]) -> CaseTable:

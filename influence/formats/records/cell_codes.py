@@ -1,6 +1,5 @@
 """Reading many rows of cells as codes, one for each distinct text."""
 
-from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, count
@@ -45,10 +44,9 @@ class CellCodes:
         codes = self._codes(chain.from_iterable(row.cells for row in fitted))
         return self._by_column(codes, np.array([row.line for row in fitted], int))
 
-    def of_csv(self, data: bytes) -> Iterator[CodedRows]:
-        """Yield the codes of a UTF-8 file in blocks. Only one that has an odd line is read row by row."""
-        lines = data.splitlines(keepends=True)
-        lines[0] = lines[0].removeprefix(BOM_UTF8)
+    def of_csv(self, text: str) -> Iterator[CodedRows]:
+        """Yield the codes of a CSV file in blocks. Only one that has an odd line is read row by row."""
+        lines = text.encode().splitlines(keepends=True)
         _, start = self._rows(lines, self._heading_line - 1, self._heading_line)
         while block := lines[start : start + LINES_AT_ONCE]:
             stop = start + len(block)

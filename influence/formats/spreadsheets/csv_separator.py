@@ -7,11 +7,11 @@ from influence.formats.spreadsheets.rows import Row, filled_rows
 SEPARATORS = ";,\t|"  # a lone column takes the first, which leaves its decimal commas whole
 
 
-def choose_separator(text: str, search: HeaderSearch) -> str | None:
-    """Return the separator that gives the earliest header, and then the widest; None if none gives a header."""
+def csv_header(text: str, search: HeaderSearch) -> tuple[str, Row] | None:
+    """Return the separator that gives the earliest header, and then the widest, with that header; or else None."""
     headers: dict[str, Row] = {}
     for separator in SEPARATORS:
         header = search.find(filled_rows(read_rows(text, separator)))
         if header is not None:
             headers[separator] = header
-    return min(headers, key=lambda each: (headers[each].line, -len(headers[each].cells)), default=None)
+    return min(headers.items(), key=lambda each: (each[1].line, -len(each[1].cells)), default=None)

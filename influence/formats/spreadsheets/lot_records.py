@@ -130,11 +130,7 @@ def _renamings(drawn: str, found: str, lacking: str, header: Sequence[str]) -> l
 def records_in(sheet: Sheet, drawn: str, found: str, counts_defects: bool = False) -> Records:
     """Return the lots in a sheet, without its totals and its rows that have no counts."""
     path = sheet.path
-    for name in (drawn, found):
-        if sheet.column(name) is None:
-            text = f"no column is headed '{name}', among {listed(sheet.header)}"
-            raise InfluenceError(Fault(text, str(path)), remedies=_renamings(drawn, found, name, sheet.header))
-    columns = [sheet.column(name) or 0 for name in (drawn, found)]
+    columns = [sheet.required_column(name, _renamings(drawn, found, name, sheet.header)) for name in (drawn, found)]
     with located(str(path)):
         if columns[0] == columns[1]:
             remedy = Use("found_column", purpose="to name another column")

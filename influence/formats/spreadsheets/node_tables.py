@@ -67,7 +67,7 @@ class _SheetFiller(TableFiller):
         """Return the formula that looks a value up, as in a life table. A last key such as `100+` has no end."""
         path = self._path(table.name)
         sheet = read_sheet(path, [table.key, table.column], title=name)
-        key_at, value_at = sheet.column(table.key) or 0, sheet.column(table.column) or 0
+        key_at, value_at = sheet.required_column(table.key), sheet.required_column(table.column)
         numbers = NumberReader(sheet, [value_at])
         rows: dict[float, Cell] = {}
         bands = []
@@ -187,7 +187,7 @@ def _cells(
 ) -> np.ndarray:
     """Return the cells with an axis for each of `keys`, then one for `columns`. Each combination needs one row."""
     faults = Faults(str(sheet.path))
-    labels = [(name, states, sheet.column(name) or 0, StateFinder(states).find) for name, states in keys.items()]
+    labels = [(name, states, sheet.required_column(name), StateFinder(states).find) for name, states in keys.items()]
     shape = [len(states) for states in keys.values()]
     found: dict[int, tuple[int, list[Cell]]] = {}
 

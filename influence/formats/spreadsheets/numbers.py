@@ -1,4 +1,4 @@
-"""NumberReader and labels in the cells of a sheet, where a point or a comma may mark decimals or thousands."""
+"""Numbers and labels in the cells of a sheet, where a point or a comma may mark decimals or thousands."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -9,10 +9,11 @@ from attrs import frozen
 
 from influence.formats.files import decode, read_bytes, writing
 from influence.formats.spreadsheets import csv_file
-from influence.formats.spreadsheets.csv_separator import choose_separator
+from influence.formats.spreadsheets.csv_separator import csv_header
 from influence.formats.spreadsheets.headers import HeaderSearch, HeadingRemedies
 from influence.formats.spreadsheets.rows import Entry, Row, filled_rows, folded
 from influence.model.errors import Fault, InfluenceError, listed, located
+from influence.model.remedies import Remedy
 
 CSV_SUFFIXES = (".csv", ".tsv", ".txt")
 SUFFIXES = (*CSV_SUFFIXES, ".xlsx")
@@ -35,6 +36,14 @@ class Sheet:
         if len(found) > 1:
             raise InfluenceError(Fault(f"two columns are headed '{name}'; keep one", str(self.path), self.line))
         return found[0] if found else None
+
+    def required_column(self, name: str, remedies: Iterable[Remedy] = ()) -> int:
+        """Return the position of the column with this heading, or refuse a sheet that has none."""
+        column = self.column(name)
+        if column is None:
+            cause = f"no column is headed '{name}', among {listed(self.header)}"
+            raise InfluenceError(Fault(cause, str(self.path)), remedies=remedies)
+        return column
 
 
 def read_sheet(
@@ -64,12 +73,12 @@ def read_sheet(
 
 def _read_csv(path: Path, text: str, search: HeaderSearch) -> Sheet | None:
     """Return the table in CSV text, or None if it has no header."""
-    separator = choose_separator(text, search)
-    if separator is None:
+    found = csv_header(text, search)
+    if found is None:
         return None
-    rows = filled_rows(csv_file.read_rows(text, separator))
-    header = search.find(rows)
-    assert header is not None
+
+    separator, header = found
+    rows = (row for row in filled_rows(csv_file.read_rows(text, separator)) if row.line > header.line)
     fitted = [fitted_row(row, len(header.cells), separator) for row in rows]
     return Sheet(path, header.cells, fitted, header.line, separator)
 

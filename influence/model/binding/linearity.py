@@ -11,7 +11,7 @@ from influence.model.formula.parsing import Cell, Formula, names_in, parse_cell
 from influence.model.formula.syntax import mentioned_names
 from influence.model.graph import topological_order
 from influence.model.nodes import UTILITY, Node
-from influence.model.specification.definitions import Computed, Definition, Split, cells_with_lines
+from influence.model.specification.definitions import Computed, Definition, Split, formulas_in
 
 CONSTANT, LINEAR, CURVED = 0, 1, 2  # the degree of a formula; all that is not linear counts as curved
 
@@ -66,7 +66,7 @@ def _cells(definition: Definition) -> Iterator[Cell]:
         yield parse_cell(definition.text)
     else:
         yield 0.0
-        yield from (cell for cell, _ in cells_with_lines(definition, ()))
+        yield from formulas_in(definition, ())
 
 
 def _degree_of(cell: Cell, degrees: Mapping[str, int]) -> int:

@@ -85,7 +85,7 @@ class StatisticBinder:
         with _faults_of(written.text, self.diagram.model.source, written.line):
             statistic = self._statistic(written.statistic)
             limit = single_number(written.limit, self.diagram.values)
-            if written.statistic.kind == "p" and not 0 <= limit <= 1:
+            if written.statistic.is_chance and not 0 <= limit <= 1:
                 raise InfluenceError(f"a chance is from 0 to 1, not {limit:g}; write 0.1 or 10%")
         return BoundRequirement(written, statistic, limit)
 
@@ -99,7 +99,7 @@ class StatisticBinder:
             if not 0 < tail <= 1:
                 raise InfluenceError(f"the tail is a share above 0 and up to 1, such as 20%, not {tail:g}")
             return BoundStatistic(written, Measure({TOTAL: self.total}), tail=tail)
-        quantity = self._indicator(written.argument) if written.kind == "p" else written.argument
+        quantity = self._indicator(written.argument) if written.is_chance else written.argument
         if written.condition is None:
             return BoundStatistic(written, self._measure(quantity))
         given = self._measure(self._indicator(written.condition))

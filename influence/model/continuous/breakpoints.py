@@ -18,7 +18,7 @@ from influence.model.formula.evaluation import evaluate_number
 from influence.model.formula.numerals import significant
 from influence.model.formula.parsing import Formula
 from influence.model.nodes import Node
-from influence.model.specification.definitions import Definition, cells_with_lines
+from influence.model.specification.definitions import Definition, formulas_in
 from influence.model.tables.node_values import NodeValues
 
 MOST_ROWS = 2000  # joint states of the discrete nodes in a switch
@@ -33,11 +33,18 @@ SwitchValues = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 def switches(node: Node, nodes: Mapping[str, Node]) -> Iterator[tuple[Formula, Node]]:
     """Yield each switch in a node's definition, inner ones first, with a node that has just the parents behind it."""
-    for cell, _ in dict.fromkeys(cells_with_lines(node.definition, node.states)):
-        for switch in _switches_in(cell) if isinstance(cell, Formula) else ():
-            aliases = {name: node.aliases[name] for name in switch.names if name in node.aliases}
-            part = evolve(node, aliases=aliases, definition=Definition())
-            yield switch, inlining(part, nodes, lambda other: other.name not in node.parents)
+    if not any(nodes[name].is_continuous for name in node.parents):
+        return
+    for formula in formulas_in(node.definition, node.states):
+        for switch in _switches_in(formula):
+            yield switch, behind(switch, node, nodes)
+
+
+def behind(part: Formula, node: Node, nodes: Mapping[str, Node]) -> Node:
+    """Return the node with only the parents that one part of its definition depends on."""
+    aliases = {name: node.aliases[name] for name in part.names if name in node.aliases}
+    bare = evolve(node, aliases=aliases, definition=Definition())
+    return inlining(bare, nodes, lambda other: other.name not in node.parents)
 
 
 @lru_cache(maxsize=256)
@@ -60,6 +67,9 @@ def _own_switches(tree: ast.AST) -> Iterator[ast.expr]:
         case ast.Call(func=ast.Name(id="min" | "max")):
             for left, right in combinations(tree.args[:MOST_EXTREME_ARGUMENTS], 2):
                 yield ast.Compare(left, [ast.Lt()], [right])
+        case ast.Call(func=ast.Name(id="lookup")):
+            for key in tree.args[1::2]:
+                yield ast.Compare(tree.args[0], [ast.Lt()], [key])
 
 
 def breakpoints(diagram: BoundModel, users: list[Node], probes: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

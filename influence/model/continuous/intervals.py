@@ -1,6 +1,7 @@
 """Ranges of a continuous quantity: the states that stand in for it, and what evidence says of it."""
 
 import math
+import sys
 from itertools import pairwise
 from typing import NamedTuple, Self
 
@@ -88,18 +89,12 @@ class Intervals(tuple[str, ...]):
         """Return a run of intervals in words, such as `above 1.126`."""
         if first == last:
             return self[first]
-        low, high = [
-            None if end is None else number_text(self._tidy(end), self.digits) for end in self.span(first, last)
-        ]
+        low, high = [None if end is None else number_text(end, self.digits) for end in self.span(first, last)]
         if low is None:
             return "any value" if high is None else f"up to {high}"
         if high is None:
             return f"{low} or more" if self.is_atom[first] else f"above {low}"
         return f"{low} to {high}"
-
-    def _tidy(self, end: float) -> float:
-        """Return an end without the least step that sets it apart from an atom, which shows beside zero."""
-        return 0.0 if abs(end) < np.finfo(float).tiny else end
 
 
 def intervals_between(edges: np.ndarray, atoms: np.ndarray, digits: int) -> Intervals:
@@ -120,4 +115,6 @@ def digits_for(centre: float, spread: float) -> int:
 
 def number_text(number: float, digits: int) -> str:
     """Return a number to so many significant digits, with no needless exponent."""
-    return f"{significant(number, digits) + 0.0:.15g}"
+    if abs(number) < sys.float_info.min:  # the least step, which sets an interval apart from an atom at 0
+        return "0"
+    return f"{significant(number, digits):.15g}"

@@ -2,12 +2,9 @@
 
 import ast
 
-import numpy as np
-
 from influence.model.binding.bound_model import BoundModel
 from influence.model.continuous.breakpoints import breakpoints, switches
 from influence.model.continuous.discretising import PROBES, Bound, Discretiser
-from influence.model.continuous.intervals import Intervals
 from influence.model.errors import InfluenceError, listed, located
 from influence.model.nodes import Node
 
@@ -21,18 +18,17 @@ def with_cut_offs(diagram: Bound, rules: list[Node]) -> Bound:
         return diagram
     for rule in rules:
         with located(diagram.model.source, rule.line, rule.name):
-            _require_one_quantity_at_a_time(rule, diagram)
+            for node in [rule, *(diagram.nodes[name] for name in rule.inlined)]:
+                _require_one_quantity_at_a_time(node, diagram)
     discretiser = Discretiser(diagram, asked=read)
-    probes: dict[str, np.ndarray] = {}
-    for name, node in discretiser.binned(PROBES).nodes.items():
-        if name in read and isinstance(node.states, Intervals):
-            probes[name] = node.states.edges
+    finely_binned = discretiser.binned(PROBES).nodes
+    probes = {name: finely_binned[name].intervals.edges for name in read}
     return discretiser.binned(INTERVALS, breakpoints(diagram, rules, probes))
 
 
-def _require_one_quantity_at_a_time(rule: Node, diagram: BoundModel) -> None:
+def _require_one_quantity_at_a_time(node: Node, diagram: BoundModel) -> None:
     """Refuse a comparison whose boundary is a curve, which no intervals could follow."""
-    for switch, part in switches(rule, diagram.nodes):
+    for switch, part in switches(node, diagram.nodes):
         continuous = [name for name in part.parents if diagram.nodes[name].is_continuous]
         if len(continuous) > 1 and not isinstance(switch.tree, ast.BoolOp):
             raise InfluenceError(

@@ -175,3 +175,9 @@ def cells_with_lines(definition: Definition, states: Collection[str]) -> Iterato
         case NoisyOr():
             cells = [definition.leak, *(cell for cause in definition.causes.values() for cell in cause.values())]
     yield from ((cell, definition.line) for cell in cells)
+
+
+def formulas_in(definition: Definition, states: Collection[str]) -> list[Formula]:
+    """Return the distinct formulas in the definition of a node that has these `states`."""
+    cells = (cell for cell, _ in cells_with_lines(definition, states))
+    return list(dict.fromkeys(cell for cell in cells if isinstance(cell, Formula)))

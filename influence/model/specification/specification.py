@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from attrs import field, frozen
 
-from influence.model.errors import Fault, InfluenceError, unknown
+from influence.model.errors import Fault, InfluenceError, listed, unknown
 from influence.model.formula.parsing import Formula
-from influence.model.remedies import Ask
+from influence.model.remedies import Ask, Use
 from influence.model.specification.declarations import Criterion, Nodes, Parameter, Periods
 from influence.model.specification.diagnosis import Diagnosis
 from influence.model.specification.immutable import FrozenDict, frozen_array, frozen_dict, pickled_by_fields
@@ -86,6 +86,15 @@ class Specification(Nodes):
         if self.is_endless:
             return Fault("requirements and what is maximised are judged at the last period; give the periods a count")
         return None
+
+    @property
+    def why_no_recall(self) -> Fault | None:
+        """The reason that it cannot have perfect recall, if there is one."""
+        if not self.unordered_decisions:
+            return None
+        names = listed(self.unordered_decisions)
+        cause = f"no path of arcs orders the decisions {names}, and perfect recall needs an order"
+        return Fault(cause, self.source, remedies=("add arcs between them", Use("memory", "limited")))
 
     @property
     def node_groups(self) -> list[Nodes]:

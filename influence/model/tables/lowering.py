@@ -7,7 +7,7 @@ import numpy as np
 
 from influence.model.binding.bound_model import BoundModel
 from influence.model.binding.discounting import utility_weight
-from influence.model.errors import Faults, listed
+from influence.model.errors import Faults
 from influence.model.formula.scope import Numbers, ParameterValues
 from influence.model.network import BATCH, BATCH_NAME, Network, StateFunction, TableSource, Variable
 from influence.model.nodes import DECISION, UTILITY, Node
@@ -46,12 +46,8 @@ def _require_complete(diagram: BoundModel) -> None:
     for node in diagram.nodes.values():
         if node.is_continuous and not node.states:
             faults.add("it is continuous, and only discrete nodes can be used here", node.line, node.name)
-    unordered = diagram.model.unordered_decisions
-    if diagram.memory == "perfect" and unordered:
-        faults.add(
-            f"no path of arcs orders the decisions {listed(unordered)}, and perfect recall needs an order",
-            remedies=["add arcs between them", Use("memory", "limited")],
-        )
+    if diagram.memory == "perfect" and (refusal := diagram.model.why_no_recall):
+        faults.found.append(refusal)
     faults.raise_any()
 
 

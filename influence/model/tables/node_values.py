@@ -98,9 +98,7 @@ class NodeValues:
         if split.on not in node.aliases:
             raise InfluenceError(f"{split.on} is a parameter, but a node is needed here")
         parent = self.diagram.nodes[node.aliases[split.on]]
-        positions = [parent.position(state) for state in split.cases]
-        if len(set(positions)) < len(positions):
-            raise InfluenceError(f"two cases name the same state of {split.on}; keep one")
+        positions = parent.positions(split.cases, "cases")
         missing = [state for position, state in enumerate(parent.states) if position not in positions]
         if missing and not split.otherwise:
             raise InfluenceError(f"no case covers {split.on} = {listed(missing)}; add it, or add 'otherwise'")

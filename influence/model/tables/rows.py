@@ -142,16 +142,15 @@ class Rows(RowLayout):
 
     def _probabilities(self, definition: Probabilities) -> np.ndarray:
         scope = self.scope()
-        position = self.node.position
-        columns = {position(state): evaluate_number(cell, scope) for state, cell in definition.cells.items()}
-        if len(columns) < len(definition.cells) or (definition.rest and position(definition.rest) in columns):
-            raise InfluenceError("two probabilities name the same state; keep one")
-        if definition.rest is not None:
-            columns[position(definition.rest)] = evaluate_rest(definition.cells.values(), columns.values(), scope)
-        shape = broadcast_shape(column.shape for column in columns.values())
+        rest = [] if definition.rest is None else [definition.rest]
+        positions = self.node.positions([*definition.cells, *rest], "probabilities")
+        columns = [evaluate_number(cell, scope) for cell in definition.cells.values()]
+        if rest:
+            columns.append(evaluate_rest(definition.cells.values(), columns, scope))
+        shape = broadcast_shape(column.shape for column in columns)
         table = np.zeros((*shape, self.width))
-        for state, column in columns.items():
-            table[..., state] = column
+        for position, column in zip(positions, columns):
+            table[..., position] = column
         return table
 
     def _distribution(self, definition: Distribution) -> np.ndarray:
@@ -190,9 +189,7 @@ class Rows(RowLayout):
         absent = 1 - present
         for name, chances in definition.causes.items():
             index = self.parent_index(name)
-            positions = [self.parents[index].position(state) for state in chances]
-            if len(set(positions)) < len(positions):
-                raise InfluenceError(f"two causes name the same state of {name}; keep one")
+            positions = self.parents[index].positions(chances, "causes")
             for position, cell in zip(positions, chances.values()):
                 chance = np.where(self.parent_states(index) == position, self._chance(cell, scope), 0.0)
                 present = present + absent * chance
@@ -229,9 +226,7 @@ def is_function(definition: Definition) -> bool:
 
 def _branch_places(split: Split, parent: Node, kept: np.ndarray) -> list[tuple[np.ndarray, Definition]]:
     """Return each branch with the places that it covers among the `kept` states of the parent."""
-    named = [parent.position(state) for state in split.cases]
-    if len(set(named)) < len(named):
-        raise InfluenceError(f"two cases name the same state of {split.on}; keep one")
+    named = parent.positions(split.cases, "cases")
     branches = [(np.flatnonzero(kept == state), case) for state, case in zip(named, split.cases.values())]
     is_named = np.zeros(len(parent.states), bool)
     is_named[named] = True

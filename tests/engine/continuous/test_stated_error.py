@@ -103,3 +103,31 @@ def test_a_requirement_finds_a_rare_total_of_many_nodes():
     (requirement,) = solution.to_dict()["requirements"]
     chance = special.ndtr(-16 / 10**0.5)
     assert abs(requirement["value"] - chance) <= requirement["error"] < chance
+
+
+@pytest.mark.parametrize(
+    ("utility", "expected"),
+    [
+        ("lookup(x0 + x1 + x2 + x3, -100, 0, 10, 1)", special.ndtr(-5)),
+        ("normcdf(5 * (x0 + x1 + x2 + x3 - 10))", special.ndtr(-10 / np.hypot(2, 0.2))),
+        ("exp(2 * (x0 + x1 + x2 + x3))", np.exp(8)),
+        ("lookup(x0, -100, 0, 0.3, 1, 0.3001, 0)", special.ndtr(0.3001) - special.ndtr(0.3)),
+    ],
+)
+def test_a_lookup_or_a_steep_function_is_followed_to_where_it_matters(utility, expected):
+    solution = solved(document(FOUR_NORMALS, utility), time_limit=2)
+    assert abs(solution.value - expected) <= solution.error + 1e-9 * expected
+    assert solution.error < expected / 2
+
+
+def test_a_policy_that_looks_a_score_up_has_its_cut_off():
+    content = influence.from_dict(document({"x": "normal(0, 1)"}, "go * x", observes=["x"]))
+    (policy,) = influence.evaluate(content, policy={"go": {"value": "lookup(x, -99, 0, 1.5, 1)"}}).to_dict()["policies"]
+    assert policy["expected_utility"] == pytest.approx(np.exp(-(1.5**2) / 2) / (2 * np.pi) ** 0.5, rel=1e-3)
+
+
+def test_a_policy_cannot_hide_a_curved_boundary_in_a_named_formula():
+    content = document({"x": "normal(0, 1)", "y": "normal(0, 1)"}, "go * (x + y)", observes=["x", "y"])
+    model = influence.from_dict(content | {"formulas": {"high": "x + y > 0"}})
+    with pytest.raises(influence.InfluenceError, match="weighs x, y together"):
+        influence.evaluate(model, policy={"go": {"value": "high"}})
