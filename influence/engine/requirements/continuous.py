@@ -27,7 +27,7 @@ from influence.model.binding.statistics import BoundRequirement
 from influence.model.budget.limits import unless_refused
 from influence.model.continuous.discretising import Cuts
 from influence.model.continuous.intervals import Intervals, number_text
-from influence.model.continuous.strategies import cut_offs, regridded
+from influence.model.continuous.strategies import cut_offs, differ_only_in_cut_offs, regridded
 from influence.model.diagram import Diagram
 from influence.model.nodes import DECISION, UTILITY
 from influence.model.specification.requirements import Goal
@@ -181,7 +181,11 @@ class ContinuousGoalProblem(GoalProblem[ContinuousProblem]):
             return NONE_QUALIFIES
         grid_error = float(refined.errors[0] + abs(refined.history[-1][0] - assessed.value))
         own_error = (assessed.error or 0.0) + self._worth_of_errors(unpolished, problem, partial, assessed)
-        error = max(grid_error, own_error + best.divided_bound - best.bound)
+        error = own_error + best.divided_bound - best.bound
+        # Each grid has other draws. If all agree on the rule, their noise only moved cut-offs that are now polished.
+        latest = list(by_grid.values())[-len(refined.history) :]
+        if not (discretiser.sampled and all(differ_only_in_cut_offs(each.strategy, best.strategy) for each in latest)):
+            error = max(error, grid_error)
         bound, was_cut_short = assessed.value + (best.bound - best.value), best.was_cut_short or refined.was_cut_short
         return Outcome(
             assessed.value, bound, best.strategy, error=error, is_approximate=True, was_cut_short=was_cut_short

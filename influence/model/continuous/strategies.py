@@ -19,9 +19,29 @@ def cut_offs(strategy: Strategy) -> dict[str, np.ndarray]:
         for axis, name in enumerate(inputs, table.ndim - len(inputs)):
             intervals = strategy.states.get(name)
             if isinstance(intervals, Intervals):
-                rows = np.moveaxis(table, axis, 0).reshape(len(intervals), -1)
-                found[name] = np.union1d(found.get(name, []), intervals.cuts[(rows[1:] != rows[:-1]).any(1)])
+                found[name] = np.union1d(found.get(name, []), intervals.cuts[_changes_along(table, axis)])
     return {name: cuts for name, cuts in found.items() if len(cuts)}
+
+
+def differ_only_in_cut_offs(one: Strategy, other: Strategy) -> bool:
+    """Return whether two strategies are tables with the same choices in the same order, wherever they cut."""
+    are_tables = not any(each.graph or each.flowchart for each in (one, other))
+    return are_tables and list(_outlines(one)) == list(_outlines(other))
+
+
+def _outlines(strategy: Strategy) -> Iterator[tuple[tuple[str, ...], object]]:
+    """Yield the inputs and the entries of each table, with one for each run of intervals that are treated alike."""
+    for inputs, table in _tables(strategy):
+        for axis, name in enumerate(inputs, table.ndim - len(inputs)):
+            if isinstance(strategy.states.get(name), Intervals):
+                table = table.compress(np.append(True, _changes_along(table, axis)), axis)
+        yield inputs, table.tolist()
+
+
+def _changes_along(table: np.ndarray, axis: int) -> np.ndarray:
+    """Return, between each two neighbours along an axis, whether any entry differs."""
+    rows = np.moveaxis(table, axis, 0).reshape(table.shape[axis], -1)
+    return np.asarray((rows[1:] != rows[:-1]).any(1))
 
 
 def _tables(strategy: Strategy) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:

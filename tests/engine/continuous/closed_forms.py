@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy import special, stats
+from scipy import integrate, special, stats
 
 PHI, phi = special.ndtr, stats.norm.pdf
 
@@ -156,3 +156,16 @@ KINDS = [
     one_of_many_measured,
     one_of_many_seen,
 ]
+
+
+def capped_loss(random):
+    """One of several forecasts is measured, under a cap on the chance of a loss. It also returns that requirement."""
+    sds, noise = random.uniform(0.3, 1, random.integers(3, 7)), 10 ** random.uniform(-1, 0)
+    lead = math.hypot(*sds) * random.uniform(0, 0.6)
+    spread = sds[0] ** 2 / math.hypot(sds[0], noise)  # of the mean total, given the reading
+    rest = math.sqrt(math.hypot(*sds) ** 2 - spread**2)
+    cut = max(-lead / spread, -2) + random.uniform(0.2, 2)
+    cap, _ = integrate.quad(lambda score: phi(score) * PHI(-(lead + spread * score) / rest), cut, 10)
+    chance = {f"x{number}": f"normal(0, {sd})" for number, sd in enumerate(sds)}
+    content = document(chance | {"y": f"normal(x0, {noise})"}, f"go * ({' + '.join(chance)} + {lead})", ["y"])
+    return content, lead * PHI(-cut) + spread * phi(cut), f"P(total < 0) <= {cap}"

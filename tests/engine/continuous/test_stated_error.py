@@ -5,7 +5,7 @@ import pytest
 from scipy import special
 
 import influence
-from tests.engine.continuous.closed_forms import KINDS, document, gain
+from tests.engine.continuous.closed_forms import KINDS, capped_loss, document, gain
 
 CASES_OF_EACH_KIND = 6
 
@@ -131,3 +131,10 @@ def test_a_policy_cannot_hide_a_curved_boundary_in_a_named_formula():
     model = influence.from_dict(content | {"formulas": {"high": "x + y > 0"}})
     with pytest.raises(influence.InfluenceError, match="weighs x, y together"):
         influence.evaluate(model, policy={"go": {"value": "high"}})
+
+
+@pytest.mark.parametrize("seed", [0, 1, 5])
+def test_the_error_under_a_requirement_holds_without_counting_the_noise_of_the_search(seed):
+    content, optimum, requirement = capped_loss(np.random.default_rng(seed))
+    solution = solved(content, require=requirement, time_limit=2)
+    assert abs(solution.value - optimum) <= solution.error < 0.008 * optimum
