@@ -43,6 +43,13 @@ class BoundGoal(NamedTuple):
         """Those of the requirements, and then any that is maximised."""
         return [each.statistic for each in self.requirements] + ([self.maximizes] if self.maximizes else [])
 
+    def sums(self, objective: Objective) -> Sums:
+        """Return the sums that a search needs: those of the statistics, and the total."""
+        sums = Sums.needed_by(self.statistics, [] if objective.is_linear else [self.total])
+        if self.total in (*sums.followed, *sums.averaged):
+            return sums
+        return sums._replace(averaged=(*sums.averaged, self.total))
+
 
 def goal_figures(goal: BoundGoal, network: Network, limits: Limits, objective: Objective) -> np.ndarray:
     """Return each requirement's statistic, NaN if its condition never holds, and then the value that is maximised."""

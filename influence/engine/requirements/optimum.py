@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from influence.engine.objective import Objective
 from influence.engine.requirements.evaluation import BoundGoal, allowance, grain, smallest_term
@@ -12,11 +13,12 @@ from influence.engine.requirements.gauges import ExponentialUtility, Gauge, Mean
 from influence.engine.requirements.search import BRIEF_BRANCHES, GoalSearch, SearchResult
 from influence.engine.requirements.spaces.diagram_graph import diagram_graph
 from influence.engine.requirements.spaces.protocol import Contender, Divisible, StrategySpace
-from influence.engine.requirements.spaces.situations import TOO_MANY
+from influence.engine.requirements.spaces.recall import RecallSpace
+from influence.engine.requirements.spaces.situations import SituationGraph, too_many_situations
 from influence.engine.requirements.spaces.solver_space import SolverSpace
 from influence.engine.requirements.spaces.sums import Sums
 from influence.engine.requirements.spaces.workup_graph import workup_graph
-from influence.model.binding.statistics import BoundRequirement, BoundStatistic, Measure
+from influence.model.binding.statistics import BoundStatistic, Measure
 from influence.model.budget.clock import GRACE_SECONDS, Deadline
 from influence.model.budget.limits import Limits, result_or_refusal, unless_refused
 from influence.model.errors import LimitError
@@ -29,6 +31,7 @@ from influence.model.tolerance import LONG_SUM_ROUNDING, OPTIMALITY_GAP
 GRAPH_BYTES = 2**31  # a larger one would be too slow to search
 NEAR_TOLERANCES = 3  # within so many risk tolerances of its origin, the exponential utility keeps its digits
 LEAST_SECONDS = 1e-3
+BOUND_SHARE, BELIEFS_SHARE = 1 / 3, 2 / 3  # each of the time that is left, in a search without histories
 TIE_BRANCHES = BRIEF_BRANCHES // 4
 
 
@@ -47,24 +50,52 @@ def best_for_goal(
 ) -> Best:
     """Solve a goal on a network that has its probes.
 
-    Where recall makes that too hard, the strategy is the best that recalls nothing, and only the bound allows for it.
+    Where there are too many histories for that, it searches a graph that has none, and the gap can be wide.
     """
-    deadline = Deadline(limits.seconds)
-    best = result_or_refusal(lambda: _GoalSolver(goal, network, limits, objective, divisible).solve())
+    deadline, sums = Deadline(limits.seconds), goal.sums(objective)
+    tie_branches = 1 if divisible else TIE_BRANCHES  # on a grid, hardly any two strategies tie
+    solver_on = partial(_GoalSolver, goal, network, limits, objective, deadline, tie_branches)
+
+    def with_histories() -> Best:
+        space = _graph(network, sums, limits, divisible) or SolverSpace(network, sums, _with_grace(limits))
+        return _as_best(solver_on(space).solve())
+
+    best = result_or_refusal(with_histories)
     if isinstance(best, Best):
         return best
     if not network.perfect_recall or network.workups or deadline.has_passed:
         raise best
-    forgetful, rest = evolve(network, perfect_recall=False), limits.with_seconds(deadline.left)
-    return _GoalSolver(goal, forgetful, rest, objective, divisible).solve_with_bound_on_recall()
+    graph = _graph(evolve(network, perfect_recall=False), sums, limits.with_seconds(deadline.left), divisible)
+    if graph is None:
+        raise too_many_situations()
+    return _as_best(_without_histories(solver_on(graph), graph, divisible))
 
 
-def _strategy_space(network: Network, sums: Sums, limits: Limits, divisible: Divisible) -> StrategySpace:
-    """Return the graph of situations or, if that is too large, the strategies as the ordinary solver reaches them."""
-    limits = limits.with_seconds(max(limits.seconds, GRACE_SECONDS))
-    build = workup_graph if network.workups else diagram_graph
-    graph = unless_refused(build, network, sums, limits._replace(memory=min(limits.memory, GRAPH_BYTES)), divisible)
-    return graph or SolverSpace(network, sums, limits)
+def _with_grace(limits: Limits) -> Limits:
+    return limits.with_seconds(max(limits.seconds, GRACE_SECONDS))
+
+
+def _graph(network: Network, sums: Sums, limits: Limits, divisible: Divisible) -> SituationGraph | None:
+    """Return the graph of situations, or None if it is too large."""
+    limits = _with_grace(limits)._replace(memory=min(limits.memory, GRAPH_BYTES))
+    return unless_refused(workup_graph if network.workups else diagram_graph, network, sums, limits, divisible)
+
+
+def _without_histories(solver: "_GoalSolver", graph: SituationGraph, divisible: Divisible) -> SearchResult:
+    """Return the better of a strategy found by beliefs and the best that recalls nothing, with a bound on all."""
+    for_bound = Deadline(solver.deadline.left * BOUND_SHARE)
+    relaxed = evolve(solver, deadline=for_bound, only_bounds=True).solve()
+    if relaxed.bound <= relaxed.value:
+        return relaxed
+    tried = [relaxed]
+    if not divisible:  # on grids it would be repeated too often
+        for_beliefs = Deadline(solver.deadline.left * BELIEFS_SHARE)
+        space = RecallSpace(graph, solver.network, solver.limits.memory, for_beliefs)
+        if recalling := unless_refused(evolve(solver, space=space, deadline=for_beliefs).solve):
+            tried.append(recalling._replace(was_cut_short=for_beliefs.has_passed))
+    found = evolve(solver, known=[each.best for each in tried if each.best]).solve()
+    bound = max(relaxed.bound, found.value)
+    return SearchResult(found.best, found.value, bound, bound, any(each.was_cut_short for each in [*tried, found]))
 
 
 def _as_best(found: SearchResult) -> Best:
@@ -77,73 +108,64 @@ def _as_best(found: SearchResult) -> Best:
     return Best(strategy, found.value, found.bound, found.divided_bound, found.was_cut_short)
 
 
+@frozen(eq=False)
 class _GoalSolver:
-    """The searches for one goal on one network."""
+    """The searches for one goal in one space of strategies, of which some may be `known` to be good."""
 
-    def __init__(
-        self, goal: BoundGoal, network: Network, limits: Limits, objective: Objective, divisible: Divisible
-    ) -> None:
-        self._goal, self._network, self._limits = goal, network, limits
-        self._deadline = Deadline(limits.seconds)
-        self._total = Measure({TOTAL: goal.total})
-        self._objective = objective
-        sums = Sums.needed_by(goal.statistics, [] if objective.is_linear else [goal.total])
-        if goal.total not in (*sums.followed, *sums.averaged):
-            sums = sums._replace(averaged=(*sums.averaged, goal.total))
-        self._space = _strategy_space(network, sums, limits, divisible)
-        self._only_bounds = False
-        self._tie_branches = 1 if divisible else TIE_BRANCHES  # on a grid, hardly any two strategies tie
-        self._floors = [self._floor(each) for each in goal.requirements]
+    goal: BoundGoal
+    network: Network
+    limits: Limits
+    objective: Objective
+    deadline: Deadline
+    tie_branches: int
+    space: StrategySpace
+    known: Sequence[Contender] = ()
+    only_bounds: bool = False  # as in `GoalSearch`
 
-    def _floor(self, requirement: BoundRequirement) -> Gauge:
-        """Return the gauge that is 0 or more where a requirement is met, up to rounding."""
-        sign = requirement.written.sign
-        level = requirement.limit - sign * allowance(requirement, self._network, LONG_SUM_ROUNDING)
-        return excess_gauge(requirement.statistic, self._space.features, level, sign)
-
-    def solve(self) -> Best:
+    def solve(self) -> SearchResult:
         """Return the optimum, or the best that is found in time."""
-        return _as_best(self._found())
-
-    def solve_with_bound_on_recall(self) -> Best:
-        """Return the same, with a bound that would hold even if the decisions recalled everything."""
-        if isinstance(self._space, SolverSpace):  # whose bounds know nothing of recall
-            raise LimitError(TOO_MANY)
-        self._only_bounds = True
-        relaxed = self._found()
-        if relaxed.bound <= relaxed.value:
-            return _as_best(relaxed)
-        self._only_bounds = False
-        found = self._found()
-        bound = max(relaxed.bound, found.value)
-        return _as_best(found._replace(bound=bound, divided_bound=bound))
-
-    def _found(self) -> SearchResult:
-        if self._goal.maximizes:
-            return self._best_statistic(self._goal.maximizes)
-        if self._objective.risk_tolerance is not None:
-            return self._best_certain_equivalent(self._objective.risk_tolerance)
+        if self.goal.maximizes:
+            return self._best_statistic(self.goal.maximizes)
+        if self.objective.risk_tolerance is not None:
+            return self._best_certain_equivalent(self.objective.risk_tolerance)
         return self._search_for_total().run()
+
+    @cached_property
+    def _floors(self) -> list[Gauge]:
+        """For each requirement, the gauge that is 0 or more where it is met, up to rounding."""
+        floors = []
+        for requirement in self.goal.requirements:
+            sign = requirement.written.sign
+            level = requirement.limit - sign * allowance(requirement, self.network, LONG_SUM_ROUNDING)
+            floors.append(excess_gauge(requirement.statistic, self.space.features, level, sign))
+        return floors
 
     def _search(self, objective: Gauge, size: float, more: Sequence[Gauge] = ()) -> GoalSearch:
         """Return a search under the requirements and `more`, in which a gap counts for nothing beside `size`."""
-        limits = self._limits.with_seconds(max(self._deadline.left, LEAST_SECONDS))
-        return GoalSearch(
-            self._space, objective, [*self._floors, *more], limits, OPTIMALITY_GAP * size, self._only_bounds
+        limits = self.limits.with_seconds(max(self.deadline.left, LEAST_SECONDS))
+        search = GoalSearch(
+            self.space, objective, [*self._floors, *more], limits, OPTIMALITY_GAP * size, self.only_bounds
         )
+        for candidate in self.known:
+            search.consider(candidate)
+        return search
+
+    @property
+    def _total(self) -> Measure:
+        return Measure({TOTAL: self.goal.total})
 
     @property
     def _total_grain(self) -> float:
-        return smallest_term(dict(self._goal.total), self._network)
+        return smallest_term(dict(self.goal.total), self.network)
 
     def _search_for_total(self, more: Sequence[Gauge] = ()) -> GoalSearch:
-        return self._search(Mean(self._space.features.mean_weights(self._total)), self._total_grain, more)
+        return self._search(Mean(self.space.features.mean_weights(self._total)), self._total_grain, more)
 
     def _best_certain_equivalent(self, tolerance: float) -> SearchResult:
         """Maximise the exponential utility, which keeps its digits only if it is measured from near the answer."""
-        features = self._space.features
+        features = self.space.features
         totals = self._total.at(features.endings)
-        origin, _ = self._space.best(features.over_endings(totals), ())
+        origin, _ = self.space.best(features.over_endings(totals), ())
         start: list[Contender] = []
         while True:
             scale = ExponentialUtility(tolerance, origin if origin > -math.inf else 0.0)
@@ -152,7 +174,7 @@ class _GoalSolver:
                 bound = scale.certain_equivalent(found.bound)
                 return found._replace(bound=bound, divided_bound=bound)
             chances = features.chances(found.best.vector)
-            value = self._objective.mean(chances, totals).item()
+            value = self.objective.mean(chances, totals).item()
             if abs(value - origin) <= NEAR_TOLERANCES * tolerance:
                 break
             origin, start = value, [found.best]
@@ -162,7 +184,7 @@ class _GoalSolver:
 
     def _best_statistic(self, statistic: BoundStatistic) -> SearchResult:
         """Maximise it and, among the strategies that tie, look briefly for the best expected total."""
-        features, sign, size = self._space.features, self._goal.sign, grain(statistic, self._network)
+        features, sign, size = self.space.features, self.goal.sign, grain(statistic, self.network)
         if statistic.given is None:
             found = self._search(excess_gauge(statistic, features, 0.0, sign), size).run()
         else:
@@ -171,13 +193,13 @@ class _GoalSolver:
             return found
         level = found.value - LONG_SUM_ROUNDING * (abs(found.value) + size)
         tie = excess_gauge(statistic, features, sign * level, sign)
-        best = self._search_for_total([tie]).run([found.best], self._tie_branches).best
+        best = self._search_for_total([tie]).run([found.best], self.tie_branches).best
         is_defined = best is not None and statistic_value(statistic, features, best.vector) is not None
         return found._replace(best=best) if is_defined else found
 
     def _best_ratio(self, statistic: BoundStatistic, size: float) -> SearchResult:
         """Maximise a conditional mean by asking again and again for more than the best so far (Dinkelbach, 1967)."""
-        features, sign = self._space.features, self._goal.sign
+        features, sign = self.space.features, self.goal.sign
         chance = features.mean_weights(statistic.given)
         found = self._search(Mean(chance), 0.0).run()
         best, value = None, -math.inf
@@ -189,7 +211,7 @@ class _GoalSolver:
             found = self._search(excess_gauge(statistic, features, ratio, sign), own_size).run([best])
         if best is None:
             return SearchResult(None, value, found.bound if found.bound > 0 else value, value, found.was_cut_short)
-        least_chance = -self._space.best(-chance, ())[0]
+        least_chance = -self.space.best(-chance, ())[0]
         gain = found.bound / least_chance if least_chance > 0 else math.inf
         bound = value if found.bound <= found.value else value + gain
         if statistic.written.is_chance:

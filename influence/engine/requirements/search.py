@@ -67,7 +67,7 @@ class GoalSearch:
     def run(self, start: Sequence[Contender] = (), most_branches: float = math.inf) -> SearchResult:
         """Search from some strategies that are known. Each dive starts at the branch with the highest bound."""
         for candidate in start:
-            self._consider(candidate)
+            self.consider(candidate)
         root = _Subset(math.inf, (), tuple(gauge.widest_window for gauge in (self._objective, *self._floors)))
         order = count()
         waiting = [(-root.bound, next(order), root)]
@@ -108,7 +108,8 @@ class GoalSearch:
     def _qualifies(self, candidate: Contender) -> bool:
         return candidate.strategy is not None and all(floor.value(candidate.vector) >= 0 for floor in self._floors)
 
-    def _consider(self, candidate: Contender) -> None:
+    def consider(self, candidate: Contender) -> None:
+        """Keep a candidate if it qualifies and is the best so far."""
         value = self._objective.value(candidate.vector)
         if value > self._to_beat(LEAST_GAIN) - self._slack and self._qualifies(candidate):
             self._best, self._value = candidate, value
@@ -119,7 +120,7 @@ class GoalSearch:
         def best(weights: np.ndarray) -> tuple[float, Contender | None]:
             bound, candidate = self._space.best(weights, branch.restrictions)
             if candidate:
-                self._consider(candidate)
+                self.consider(candidate)
             return bound, candidate
 
         gauges = [self._objective, *self._floors]
@@ -128,7 +129,7 @@ class GoalSearch:
         branch = branch._replace(bound=min(bound, branch.bound))
         rounded = list(self._space.rounded(mixture, self._qualifies)) if mixture else []
         for candidate in rounded:
-            self._consider(candidate)
+            self.consider(candidate)
         if branch.bound <= self._to_beat() or not mixture:
             return [], mixture
         if halves := self._halved_windows(branch, mixture, weights):

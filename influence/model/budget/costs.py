@@ -161,6 +161,7 @@ SECONDS_PER_PATH = 2e-7  # to extend it by one table
 BYTES_PER_PATH = 120  # besides its states
 BYTES_PER_PATH_STATE = 16  # for each open variable
 BYTES_PER_OPEN_BRANCH = 1000  # of a search under requirements
+BYTES_PER_PLAN_VALUE = 32  # of a point-based backup in that search
 BYTES_PER_STORED_PATH = 32  # once it is part of a convolution step
 BYTES_PER_SCANNED_CELL = 32  # of the table that extends the paths
 BYTES_PER_ROW_TOTAL = 40  # for each total in each row of a convolution step, at the least

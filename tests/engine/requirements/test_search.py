@@ -59,17 +59,32 @@ def test_with_too_many_situations_the_bounds_are_true(seed, monkeypatch):
     check_against_the_list(document, all_strategies(document), seed, list(document["decisions"])[-1], is_proved=False)
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_a_strategy_without_recall_has_a_bound_that_allows_for_it(seed, monkeypatch):
+@pytest.fixture
+def too_many_histories(monkeypatch):
     from influence.engine.requirements import optimum
 
-    def refuse(solver):
+    def refuse(*_):
         raise influence.LimitError("too large")
 
-    monkeypatch.setattr(optimum._GoalSolver, "solve", refuse)
+    build = optimum.diagram_graph
+    monkeypatch.setattr(optimum, "SolverSpace", refuse)
+    monkeypatch.setattr(optimum, "diagram_graph", lambda *job: refuse() if job[0].perfect_recall else build(*job))
     monkeypatch.setattr("influence.engine.requirements.spaces.diagram_graph.FEW_HISTORIES", 0)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_without_histories_the_strategy_qualifies_and_the_bound_allows_for_recall(seed, too_many_histories):
     document = random_diagram(seed, "perfect")
     check_against_the_list(document, all_strategies(document), seed, list(document["decisions"])[-1], False)
+
+
+def test_a_strategy_that_recalls_is_found_by_beliefs(request):
+    question = {"model": "pump", "set": {"months": 5}, "maximize": "cvar(25%)"}
+    exact, forgetful = influence.solve(**question), influence.solve(**question, memory="limited")
+    request.getfixturevalue("too_many_histories")
+    found = influence.solve(**question)
+    assert exact.guarantee == forgetful.guarantee == "optimal" and forgetful.value < exact.value - 1
+    assert found.value == pytest.approx(exact.value, rel=1e-3) and found.upper_bound >= exact.value - 1e-9
 
 
 def test_a_search_that_runs_out_of_time_is_bounded(clock):
@@ -86,3 +101,10 @@ def test_a_node_that_only_a_requirement_mentions_is_not_taken_for_an_unseen_test
     model = model.chance("rash", ["no", "yes"], parents=["drug"], table=[[1, 0], [0.8, 0.2]])
     model = model.utility("gain", value="drug + later").build()
     assert influence.solve(model).warnings and not influence.solve(model, require="P(rash) <= 10%").warnings
+
+
+def test_a_total_with_too_many_values_is_refused_with_a_remedy_that_helps(monkeypatch):
+    monkeypatch.setattr("influence.engine.requirements.spaces.diagram_graph.MOST_CHOICES", 0)
+    monkeypatch.setattr("influence.engine.requirements.spaces.solver_space.MOST_TALLY_BYTES", 0)
+    with pytest.raises(influence.LimitError, match="without the distribution of the total"):
+        influence.solve("pigs", maximize="cvar(20%)", memory="limited")

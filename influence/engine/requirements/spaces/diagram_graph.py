@@ -16,10 +16,14 @@ from scipy.sparse import csr_array, hstack
 
 from influence.engine.requirements.spaces.paths import Column, OpenPaths, visiting_order
 from influence.engine.requirements.spaces.protocol import Divisible
-from influence.engine.requirements.spaces.situations import MOST_CHOICES, TOO_MANY, SituationGraph, SituationLayer
+from influence.engine.requirements.spaces.situations import (
+    MOST_CHOICES,
+    SituationGraph,
+    SituationLayer,
+    too_many_situations,
+)
 from influence.engine.requirements.spaces.sums import Sums
 from influence.model.budget.limits import Limits
-from influence.model.errors import LimitError
 from influence.model.network import Network
 from influence.model.nodes import DECISION
 from influence.model.strategy import FIRST_OPTION, GraphLayer, Policy, Strategy
@@ -104,7 +108,7 @@ class _GraphBuilder:
             if name in self._divisible:
                 is_divisible = is_divisible | self._divisible[name][self.paths.states[each][members]]
         is_allowed = np.ones((len(rows), network.sizes[turn.decision]), bool)
-        return SituationLayer(rows, is_allowed, csr_array((0, 0)), is_divisible=is_divisible)
+        return SituationLayer(rows, is_allowed, csr_array((0, 0)), is_divisible=is_divisible, seen=turn.seen)
 
     def _settle_choices(self) -> None:
         """Note what the latest choices gain on the way, and follow no further those that can reach a forbidden cell."""
@@ -123,7 +127,7 @@ class _GraphBuilder:
         later = [network.sizes[each] for each in network.decisions if each >= position]
         least = count * math.prod(later if network.perfect_recall and not network.forbids else later[:1])
         if least + sum(layer.is_allowed.size for layer in self._layers) > MOST_CHOICES:
-            raise LimitError(TOO_MANY)
+            raise too_many_situations()
 
     def graph(self) -> SituationGraph:
         self._settle_choices()

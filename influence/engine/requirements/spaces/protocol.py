@@ -63,3 +63,16 @@ class StrategySpace(Protocol):
 
     def rounded(self, mixture: Mixture, qualifies: Callable[[Contender], bool]) -> Iterator[Contender]:
         """Yield strategies that act much like a mixture."""
+
+
+class UnbranchedSpace:
+    """The rest of a `StrategySpace` that has only its `best`, and no rows to restrict."""
+
+    def keeps(self, candidate: Contender, restriction: Restriction) -> bool:
+        return True
+
+    def split(self, mixture: Mixture) -> Disagreement | None:
+        return None
+
+    def rounded(self, mixture: Mixture, qualifies: Callable[[Contender], bool]) -> Iterator[Contender]:
+        return iter(())

@@ -13,15 +13,21 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from influence.engine.requirements.spaces.features import Features
-from influence.engine.requirements.spaces.protocol import Contender, Disagreement, Mixture, Restriction
+from influence.engine.requirements.spaces.protocol import NOWHERE, Contender, Disagreement, Mixture, Restriction
+from influence.model.errors import LimitError
 from influence.model.strategy import Strategy
 from influence.model.tolerance import ROUNDING
 
 TIE = ROUNDING / 100  # as a share of the value
 MOST_CHOICES = 2_000_000
-TOO_MANY = "there are too many situations to search them one by one"
 NONE_DIVISIBLE = np.zeros(1, bool)
 StrategyMaker = Callable[[np.ndarray, np.ndarray], Strategy]  # from each situation's option, and whether it is reached
+
+
+def too_many_situations() -> LimitError:
+    """Return the refusal of a search that no more time or memory would allow."""
+    remedies = ["have fewer periods or tests", "state the goal without the distribution of the total"]
+    return LimitError("there are too many situations to search them one by one", remedies=remedies)
 
 
 class SituationLayer(NamedTuple):
@@ -33,6 +39,7 @@ class SituationLayer(NamedTuple):
         onward: For each choice, the weight of each situation that it leads to, counted from the next layer's first.
         importance: What the flow into each situation is multiplied by to make a probability.
         is_divisible: Whether each situation has seen a continuous node in an interval, which could be divided.
+        seen: In an ordinary diagram, the position of what each situation has just seen among all that it might.
     """
 
     rows: np.ndarray
@@ -40,6 +47,7 @@ class SituationLayer(NamedTuple):
     onward: csr_array
     importance: np.ndarray | float = 1.0
     is_divisible: np.ndarray = NONE_DIVISIBLE
+    seen: np.ndarray = NOWHERE
 
 
 class SituationGraph:
@@ -48,11 +56,11 @@ class SituationGraph:
     def __init__(
         self, layers: Sequence[SituationLayer], yields: csr_array, features: Features, to_strategy: StrategyMaker
     ) -> None:
-        self.features, self._layers, self._to_strategy = features, layers, to_strategy
+        self.features, self.layers, self._to_strategy = features, layers, to_strategy
         self._yields, self._yields_by_feature = yields, yields.T.tocsr()
         self._inward = [layer.onward.T.tocsr() for layer in layers]
         self._starts = [0, *accumulate(len(layer.rows) for layer in layers)]
-        self._choice_starts = [0, *accumulate(layer.is_allowed.size for layer in layers)]
+        self.choice_starts = [0, *accumulate(layer.is_allowed.size for layer in layers)]
         self._penalties = np.where(np.concatenate([layer.is_allowed.ravel() for layer in layers]), 0, -np.inf)
 
         def by_situation(values: Sequence[np.ndarray | float]) -> np.ndarray:
@@ -73,14 +81,22 @@ class SituationGraph:
         self._is_exact = self._row_count == len(self._rows)  # so that every rollback gives a strategy
         self._ruled_out: dict[Restriction, np.ndarray] = {}
 
+    def gains(self, weights: np.ndarray) -> np.ndarray:
+        """Return what each choice adds to `weights` times the features, or minus infinity if it is not allowed."""
+        return self._yields @ weights + self._penalties
+
+    def vector(self, made: np.ndarray) -> np.ndarray:
+        """Return the features of a strategy, from the flow through each choice."""
+        return self._yields_by_feature @ made
+
     def best(self, weights: np.ndarray, restrictions: Sequence[Restriction]) -> tuple[float, Contender | None]:
-        gains = self._yields @ weights + self._penalties
+        gains = self.gains(weights)
         if restrictions:
             gains[np.concatenate([self._choices_against(each) for each in restrictions])] = -np.inf
         values, options = np.zeros(len(self._rows)), np.zeros(len(self._rows), np.int32)
-        for at in reversed(range(len(self._layers))):
-            layer, start, end = self._layers[at], self._starts[at], self._starts[at + 1]
-            own = gains[self._choice_starts[at] : self._choice_starts[at + 1]]
+        for at in reversed(range(len(self.layers))):
+            layer, start, end = self.layers[at], self._starts[at], self._starts[at + 1]
+            own = gains[self.choice_starts[at] : self.choice_starts[at + 1]]
             own = (own + layer.onward @ values[end : end + layer.onward.shape[1]]).reshape(layer.is_allowed.shape)
             highest = values[start:end] = own.max(1)
             # Of options that differ by rounding the first is taken, so that like situations choose alike.
@@ -106,7 +122,7 @@ class SituationGraph:
         for at, inward in enumerate(self._inward):
             start, end = self._starts[at], self._starts[at + 1]
             made[chosen[start:end]] = flow[start:end]
-            flow[end : end + inward.shape[0]] += inward @ made[self._choice_starts[at] : self._choice_starts[at + 1]]
+            flow[end : end + inward.shape[0]] += inward @ made[self.choice_starts[at] : self.choice_starts[at + 1]]
         is_reached = flow > 0
         is_strategy = not self._penalties[chosen[is_reached]].any()
         if is_strategy and not self._is_exact:
@@ -114,7 +130,7 @@ class SituationGraph:
             by_row[self._rows[is_reached]] = options[is_reached]
             is_strategy = bool((by_row[self._rows] == options)[is_reached].all())
         strategy = partial(self._to_strategy, options, is_reached) if is_strategy else None
-        return Contender(self._yields_by_feature @ made, strategy, options, flow)
+        return Contender(self.vector(made), strategy, options, flow)
 
     def keeps(self, candidate: Contender, restriction: Restriction) -> bool:
         situations = self._situations_in(restriction.row)

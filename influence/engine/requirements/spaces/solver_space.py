@@ -4,13 +4,14 @@ It cannot be branched on, so the answer is the best strategy that some multiplie
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from influence.engine.inference.marginals import joint_posterior
 from influence.engine.requirements.spaces.features import Features
-from influence.engine.requirements.spaces.protocol import Contender, Disagreement, Mixture, Restriction
+from influence.engine.requirements.spaces.protocol import Contender, Restriction, UnbranchedSpace
+from influence.engine.requirements.spaces.situations import too_many_situations
 from influence.engine.requirements.spaces.sums import Sums, added, means_of, reweighted
 from influence.engine.solver import optimise
 from influence.engine.transforms import deterministic_variable, follow
@@ -26,7 +27,7 @@ SOLVE_SHARE = 1 / 16  # of the time that is left, for one solve
 MOST_TALLY_BYTES = 2**28
 
 
-class SolverSpace:
+class SolverSpace(UnbranchedSpace):
     """A `StrategySpace`. The followed sums are tallied in a chain of variables, of which the last is the ending."""
 
     def __init__(self, network: Network, sums: Sums, limits: Limits) -> None:
@@ -52,19 +53,9 @@ class SolverSpace:
         vector = np.concatenate([means_of(followed, self.features.averaged, self._limits), chances])
         return outcome.upper_bound, Contender(vector, lambda: outcome.strategy)
 
-    def keeps(self, candidate: Contender, restriction: Restriction) -> bool:
-        return True
-
-    def split(self, mixture: Mixture) -> Disagreement | None:
-        return None
-
-    def rounded(self, mixture: Mixture, qualifies: Callable[[Contender], bool]) -> Iterator[Contender]:
-        return iter(())
-
 
 def _tallies(network: Network, sums: Sequence[Sum], limits: Limits) -> tuple[list[Variable], np.ndarray]:
     """Return a variable for the sums after each of their utilities, and the sums in each state of the last one."""
-    limits = limits._replace(memory=min(limits.memory, MOST_TALLY_BYTES))
     coefficients = [dict(each) for each in sums]
     tallies: list[Variable] = []
     values = np.zeros((1, len(sums)))
@@ -74,14 +65,20 @@ def _tallies(network: Network, sums: Sequence[Sum], limits: Limits) -> tuple[lis
         if not own.any():
             continue
         rows = len(values) * network.cells(network.parents[position])
-        limits.require("following the total", memory=costs.BYTES_PER_PATH * rows)
+        _require_room(limits, costs.BYTES_PER_PATH * rows)
         table = utility.built()
         gains = np.where(table > -np.inf, table, 0).reshape(1, -1, 1) * own
         after = added(values[:, None, :], gains).reshape(rows, -1)
         shape = (*(each.size for each in tallies[-1:]), *table.shape)
         values, states = np.unique(after, axis=0, return_inverse=True)
-        limits.require("following the total", memory=costs.BYTES_PER_SCANNED_CELL * rows * len(values))
+        _require_room(limits, costs.BYTES_PER_SCANNED_CELL * rows * len(values))
         inputs = (*(each.name for each in tallies[-1:]), *utility.parents)
         policy = Policy(inputs, states.reshape(shape))
         tallies.append(deterministic_variable(f"\0sums up to {utility.name}", len(values), policy))
     return tallies, values
+
+
+def _require_room(limits: Limits, memory: float) -> None:
+    if memory > MOST_TALLY_BYTES:
+        raise too_many_situations()
+    limits.require("following the total", memory=memory)

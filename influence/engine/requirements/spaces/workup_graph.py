@@ -16,14 +16,18 @@ from scipy.sparse import csr_array, hstack
 from influence.engine.requirements.spaces.features import Features
 from influence.engine.requirements.spaces.paths import OpenPaths
 from influence.engine.requirements.spaces.protocol import Divisible
-from influence.engine.requirements.spaces.situations import MOST_CHOICES, TOO_MANY, SituationGraph, SituationLayer
+from influence.engine.requirements.spaces.situations import (
+    MOST_CHOICES,
+    SituationGraph,
+    SituationLayer,
+    too_many_situations,
+)
 from influence.engine.requirements.spaces.sums import Sums, reweighted
 from influence.engine.solver import choose_method
 from influence.engine.transforms import follow
 from influence.engine.workups.induction import Induction
 from influence.engine.workups.lattice import NOT_DONE, Lattice, LatticeStage
 from influence.model.budget.limits import Limits
-from influence.model.errors import LimitError
 from influence.model.network import Network
 from influence.model.strategy import Policy, Strategy
 from influence.model.tables.grouping import group_numbers
@@ -47,7 +51,7 @@ def workup_graph(network: Network, sums: Sums, limits: Limits, divisible: Divisi
     lattice = Lattice(network, limits)
     last = lattice.stages[-1]
     if lattice.size * (1 + len(last.tests) / lattice.shape[-1]) > MOST_CHOICES:
-        raise LimitError(TOO_MANY)
+        raise too_many_situations()
     return _WorkupBuilder(lattice, divisible).graph(sums)
 
 
