@@ -30,12 +30,10 @@ class BoundGoal(NamedTuple):
 
     @classmethod
     def of(cls, goal: Goal, diagram: Diagram) -> "BoundGoal":
-        binder, model = StatisticBinder(diagram), diagram.model
+        binder = StatisticBinder(diagram)
         requirements = [binder.requirement(each) for each in goal.requirements]
         maximizes = binder.statistic(goal.maximizes) if goal.maximizes else None
-        if model.criteria:
-            model = evolve(model, criteria={name: evolve(each, weight=1.0) for name, each in model.criteria.items()})
-        probed = evolve(diagram, model=model, nodes={**diagram.nodes, **binder.probes})
+        probed = evolve(diagram.unweighted(), nodes={**diagram.nodes, **binder.probes})
         return cls(requirements, maximizes, goal.sign, binder.total, probed)
 
     @property
