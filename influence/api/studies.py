@@ -122,7 +122,7 @@ def study(
         sizes: The values of `n`: a list, or a text like "5,20,80", "10:1000" or "10:100:10". By default "10:1000".
         population: The number of decisions that would gain from the study. By default, 1.
         cost: What the study costs, such as "20000 + 300 * n", in the unit of the model's total.
-        draws: The number of draws, rounded up to a power of 2. By default 32,768, or 256 if taken one by one.
+        draws: The number of draws, rounded up to a power of 2. By default 32,768, or as few as 256 if each is slow.
         seed: The same seed gives the same numbers.
         require: What the strategy must meet besides the model's own `require`, such as "P(total < 0) <= 10%".
         plot: A file for the chart: .svg, .png or .pdf.

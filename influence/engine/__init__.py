@@ -4,7 +4,7 @@ from influence.engine.algebra.logarithmic import lottery_values
 from influence.engine.contraction import log_of, log_sum
 from influence.engine.inference.impossible_rows import require_unreachable
 from influence.engine.inference.marginals import (
-    evaluation_memory,
+    evaluation_cost,
     joint_posterior,
     marginal,
     network_value,
@@ -67,7 +67,7 @@ __all__ = [
     "SimulatedValue",
     "StagedAdvice",
     "StrategyDiff",
-    "evaluation_memory",
+    "evaluation_cost",
     "first_best",
     "heaviest",
     "joint_posterior",

@@ -100,7 +100,7 @@ class _Tracer:
     """Solves one problem under further limits on a statistic."""
 
     def __init__(self, problem: Problem, statistic: Statistic) -> None:
-        self._is_rough = problem.diagram.has_continuous_nodes
+        self._is_rough = problem.is_approximated
         self.problem = problem.within(problem.limits.for_part(SOLVE_SHARE)).roughly()
         self._statistic = statistic
         self._measured = self.problem.with_goal(Goal((self._limit(0.0, 1),)))

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from attrs import frozen
 
-from influence.analysis.batch.memory import point_count
-from influence.analysis.batch.pacing import with_time_shared
+from influence.analysis.batch.memory import Values, point_count
+from influence.analysis.batch.pacing import with_time_capped
 from influence.analysis.batch.points import in_batches
 from influence.analysis.batch.runner import Runner
 from influence.analysis.information.regression import (
@@ -26,7 +26,7 @@ from influence.analysis.uncertainty.monte_carlo import MonteCarloEstimate, norma
 from influence.analysis.uncertainty.parameter_draws import EDGE, Sampler, stream
 from influence.analysis.uncertainty.random_draws import explaining_draws, require_valid_request
 from influence.analysis.uncertainty.strategy_values import evaluate_strategies, evaluates_in_batches, every_strategy
-from influence.engine import Problem, first_best, term_sizes
+from influence.engine import Problem, evaluation_cost, first_best, term_sizes
 from influence.model.budget import costs
 from influence.model.errors import InfluenceError, LimitError
 from influence.model.formula.scope import ParameterValues
@@ -47,6 +47,7 @@ FEWEST_DRAWS = 2 * REPEATS
 FEWEST_POINTS = 2**10  # in a repeat; where there are fewer draws, each meets several sets of data
 MOST_DIMENSIONS = 21_201  # of Sobol points
 DRAWS_PER_CONTROL = 200
+VALUING_SHARE = 0.1  # of the time limit, for valuing the rivals in the draws, unless their number is given
 
 
 @frozen(eq=False)
@@ -80,14 +81,10 @@ class ValuedDraws:
     ) -> "ValuedDraws":
         """Draw the parameters, in order to value information `about` some of them."""
         problem, names = sampler.problem, sampler.names
-        is_batched = evaluates_in_batches(problem, names)
-        usual = (
-            KEPT_DRAWS.chosen(not problem.diagram.has_continuous_nodes) if problem.goal else DRAWS.chosen(is_batched)
-        )
-        draws = usual if draws is None else draws
-        _require_valid(problem, names, draws, seed)
+        asked = _usual_draws(problem, names) if draws is None else draws
+        _require_valid(problem, names, asked, seed)
         kept = KeptStrategy.of(Solution.of(problem)) if problem.goal else None
-        per_repeat = 2 ** math.ceil(math.log2(max(draws, FEWEST_DRAWS) / REPEATS))
+        per_repeat = 2 ** math.ceil(math.log2(max(asked, FEWEST_DRAWS) / REPEATS))
         points = max(per_repeat, FEWEST_POINTS)
         numbers = REPEATS * points * (2 * len(names) + noises + MOST_TERMS + MOST_CANDIDATES)
         runner.reserve(f"keeping {REPEATS * per_repeat:,} draws", costs.BYTES_PER_STUDY_NUMBER * numbers)
@@ -95,15 +92,23 @@ class ValuedDraws:
         learnt = drawn_behind(sampler, about)
         cube = _sobol_points(noises + len(names), points, seed)
         in_order = dict.fromkeys([*learnt, *names])  # the first dimensions are the most even
-        uniforms = {name: cube[at, :, :per_repeat].ravel() for at, name in enumerate(in_order, noises)}
-        samples = sampler.values(uniforms)
+
+        def first_uniforms(count: int) -> dict[str, np.ndarray]:
+            return {name: cube[at, :, :count].ravel() for at, name in enumerate(in_order, noises)}
+
+        samples = sampler.values(first_uniforms(per_repeat))
         with explaining_draws(seed):
             listed = every_strategy(problem, names)
             strategies = [kept.strategy] if kept else listed or find_rivals(runner, problem, samples, learnt)
+            if draws is None and not (kept or listed):
+                per_repeat = _affordable_draws(problem, samples, strategies) // REPEATS
+                points = max(per_repeat, FEWEST_POINTS)
+                samples = sampler.values(first_uniforms(per_repeat))
             values, log_weights = np.zeros((1, point_count(samples))), np.zeros(point_count(samples))
             if not kept or problem.conditions.evidence:  # a lone candidate has no lead to be valued
                 plain = problem.with_goal(NO_GOAL)
                 values, log_weights = evaluate_strategies(runner, "the draws", plain, samples, strategies)
+        uniforms = first_uniforms(per_repeat)
         weights = normalised_weights(log_weights)
         others = [] if problem.conditions.evidence else [uniforms[name] for name in names if name not in learnt]
         gains = _gains(values, weights, others)
@@ -117,7 +122,7 @@ class ValuedDraws:
             values={name: spread(np.asarray(each)) if np.ndim(each) else each for name, each in all_values.items()},
             gains=spread(gains),
             weights=spread(weights) * per_repeat / points,
-            noise=cube[:noises],
+            noise=cube[:noises, :, :points],
             learnt=learnt,
             count=len(weights),
             seed=seed,
@@ -170,7 +175,7 @@ class ValuedDraws:
         if self.kept:
             gains = self.kept.gains(runner, self.problem, beliefs, today)
             return LearningGain(*mean_gain(gains, weights), min(float(weights @ (gains > 0)), 1.0))
-        optima = solve_draws(runner, with_time_shared(self.problem, 4 * weights.size), beliefs).values
+        optima = solve_draws(runner, with_time_capped(self.problem, 4 * weights.size), beliefs).values
         reached = evaluate_strategies(runner, "the candidates", self.problem, beliefs, self.candidates)[0].max(0)
         missed = without_rounding(np.where(reached > -np.inf, optima - reached, 0), optima).clip(0)
         return LearningGain(*MonteCarloEstimate.of(missed, weights), min(float(weights @ (missed > 0)), 1.0))
@@ -203,6 +208,24 @@ def drawn_behind(sampler: Sampler, names: Collection[str]) -> list[str]:
         share = sampler.parameters[name].share
         behind.update(sampler.rows[share.row] if share else sampler.group(name))
     return [name for name in sampler.names if name in behind]
+
+
+def _usual_draws(problem: Problem, names: Sequence[str]) -> int:
+    if problem.goal:
+        return KEPT_DRAWS.chosen(not problem.is_approximated)
+    return DRAWS.chosen(evaluates_in_batches(problem, names))
+
+
+def _affordable_draws(problem: Problem, samples: Values, strategies: Sequence[Strategy]) -> int:
+    """Return the number of the draws, halved until the plans for valuing the strategies fit a share of the time."""
+    count, fewest = point_count(samples), DRAWS.one_by_one
+    if count <= fewest:
+        return count
+    trial = problem.at({name: draws[:fewest] for name, draws in samples.items()})
+    seconds_each = sum(evaluation_cost(trial.network(strategy)).seconds for strategy in strategies) / fewest
+    while count > fewest and count * seconds_each > VALUING_SHARE * problem.limits.seconds:
+        count //= 2
+    return count
 
 
 def _require_valid(problem: Problem, names: list[str], draws: int, seed: int) -> None:

@@ -5,7 +5,6 @@ import numpy as np
 from influence.analysis.batch.answers import object_array
 from influence.analysis.batch.points import Answer, ask
 from influence.analysis.sensitivity.line import Line
-from influence.analysis.strategies.advice import scores_read
 from influence.engine import Problem
 from influence.model.budget.limits import unless_refused
 from influence.model.continuous.strategies import cut_offs
@@ -22,7 +21,7 @@ CutOffs = dict[str, list[float]]  # for a continuous node, the values at which t
 
 def moving_cut_offs(line: Line, points: int) -> dict[float, CutOffs]:
     """Return the cut-offs at a few of so many points of a line; none if there are none, or no time is left."""
-    if not scores_read(line.problem):
+    if not line.problem.scores_read:
         return {}
     grid = line.axis.grid(min(points, POINTS))
     answer = unless_refused(ask, line.runner, "the cut-offs", line.problem, {line.axis.name: grid}, _solved, None)

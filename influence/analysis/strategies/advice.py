@@ -40,13 +40,6 @@ def first_decision(problem: Problem) -> Node | None:
     return problem.diagram.nodes[names[0]] if names else None
 
 
-def scores_read(problem: Problem) -> list[Node]:
-    """Return the continuous nodes that some decision observes or may test, and whose values are not given."""
-    known = problem.conditions.known
-    continuous = (node for node in problem.diagram.nodes.values() if node.is_continuous and node.name not in known)
-    return [node for node in continuous if problem.open_decisions and problem.can_see(node.name)]
-
-
 def require_utilities(problem: Problem) -> None:
     """Refuse a model that has no value to analyse."""
     if not problem.diagram.of_kind(UTILITY):

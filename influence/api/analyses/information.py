@@ -39,7 +39,7 @@ def voi(
         model: A `Model`, a path, or the name of a shipped model.
         nodes: The chance nodes, or else the parameters, that are learnt together. By default, each node alone.
         before: The decision that would see them. By default, the first.
-        draws: For parameters, the number of draws. By default 32,768, or 256 if they must be taken one by one.
+        draws: For parameters, the number of draws. By default 32,768, or as few as 256 if each is slow.
         seed: For parameters, the seed of the draws. By default, 0.
         require: What the strategy must meet besides the model's own `require`, such as "P(total < 0) <= 10%".
         risk_tolerance: Be averse to risk, with the utility `-exp(-total / risk_tolerance)`.

@@ -8,7 +8,7 @@ import numpy as np
 from influence.engine.algebra.linear import SAFE_EVIDENCE, Linear, Pair
 from influence.engine.elimination.executor import Run, effort_for, execute_carefully
 from influence.engine.objective import EXPECTED_UTILITY, Objective
-from influence.engine.planning.cost import plan_cost
+from influence.engine.planning.cost import PlanCost, plan_cost
 from influence.engine.planning.planner import plan_sum
 from influence.model.budget.limits import Limits
 from influence.model.errors import ImpossibleEvidenceError
@@ -79,10 +79,10 @@ def network_value(network: Network, limits: Limits, objective: Objective = EXPEC
     return batch_values(network, limits, objective).item()
 
 
-def evaluation_memory(network: Network) -> float:
-    """Return the bytes that `batch_values` needs for an expected utility, without slicing."""
+def evaluation_cost(network: Network) -> PlanCost:
+    """Return what `batch_values` takes for an expected utility, without slicing."""
     plan = plan_sum(network, network.of_kind(UTILITY), network.of_kind(BATCH))
-    return plan_cost(plan, effort_for(network, EXPECTED_UTILITY)).memory
+    return plan_cost(plan, effort_for(network, EXPECTED_UTILITY))
 
 
 def joint_posterior(network: Network, names: Sequence[str], limits: Limits) -> tuple[np.ndarray, float]:

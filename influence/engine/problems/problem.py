@@ -11,7 +11,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 from attrs import evolve, frozen
 
-from influence.engine.inference.marginals import batch_values, evaluation_memory
+from influence.engine.inference.marginals import batch_values, evaluation_cost
 from influence.engine.method import CostEstimate, Method
 from influence.engine.objective import EXPECTED_UTILITY, Objective
 from influence.engine.outcome import BatchOutcome, Outcome
@@ -260,6 +260,13 @@ class Problem(ABC):
         diagram = self.diagram
         return name in diagram.tests or any(name in diagram.nodes[decision].parents for decision in diagram.decisions)
 
+    @property
+    def scores_read(self) -> list[Node]:
+        """The continuous nodes that some decision observes or may test, and whose values are not given."""
+        nodes, known = self.diagram.nodes.values(), self.conditions.known
+        continuous = (node for node in nodes if node.is_continuous and node.name not in known)
+        return [node for node in continuous if self.open_decisions and self.can_see(node.name)]
+
     def method(self) -> Method:
         """Return the method by which its network is solved."""
         return choose_method(self.network(), self.limits, self.objective)
@@ -299,7 +306,7 @@ class Problem(ABC):
 
     def evaluation_memory(self, strategies: Sequence[Strategy]) -> float:
         """Return the bytes that `values_of` or `criteria_of` needs for a batch."""
-        return max(evaluation_memory(self.network(strategy)) for strategy in strategies)
+        return max(evaluation_cost(self.network(strategy)).memory for strategy in strategies)
 
     def weighted(self, weights: Mapping[str, float]) -> Self:
         """Return the same problem with other weights on its criteria. One that is left out counts for nothing."""

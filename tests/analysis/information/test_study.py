@@ -192,6 +192,15 @@ def test_the_report_has_a_section_on_the_study_with_its_chart():
         influence.report(DRUG, data="binomial(n, p)", maximize="cvar(20%)")
 
 
+def test_the_usual_draws_are_fewer_where_the_rivals_take_long_to_value(monkeypatch):
+    usual = influence.study(screening(), sizes=50)
+    monkeypatch.setattr("influence.analysis.information.valued_draws.VALUING_SHARE", 1e-5)
+    hurried = influence.study(screening(), sizes=50)
+    assert 256 <= hurried.draws.count < usual.draws.count / 4
+    assert hurried.evppi == pytest.approx(usual.evppi, abs=3 * hurried.perfect.error)
+    assert influence.study(screening(), sizes=50, draws=DRAWS).draws.count == DRAWS
+
+
 def test_strategies_beyond_the_candidates_still_count():
     """Eight decisions apart have 256 strategies, and each gains as if it stood alone."""
     parts = range(8)

@@ -77,7 +77,7 @@ class Narrowing:
     def tolerance(self, at: float) -> float:
         """Return how far off a switch at this place may be."""
         if self.line.problem.goal:
-            is_rough = self.line.problem.diagram.has_continuous_nodes
+            is_rough = self.line.problem.is_approximated
             return (ROUGH_JUMP_PRECISION if is_rough else JUMP_PRECISION) * self.axis.width
         return max(tolerance.SWITCH_PRECISION * abs(at), tolerance.SWITCH_PRECISION_AT_ZERO * self.axis.width)
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from influence.analysis.strategies.advice import scores_read
 from influence.engine import Change, Problem
 from influence.model.errors import joined, listed
 from influence.model.formula.numerals import significant
@@ -36,7 +35,7 @@ def approximated(problem: Problem, has_switches: bool = False, error: float = 0.
         return
     most = amount(significant(max(problem.error, error), 2), problem.diagram.model.unit)
     text = f"The figures are approximate. The optimum may be off by about {most}, and the others by more."
-    if has_switches and (scores := scores_read(problem)):
+    if has_switches and (scores := problem.scores_read):
         titles = listed(node.title for node in scores)
         text += f" Choices that turn on {titles} move with the parameters, which is not counted as a change of advice."
     yield Paragraph(text, "note")
@@ -44,7 +43,7 @@ def approximated(problem: Problem, has_switches: bool = False, error: float = 0.
 
 def apart_from_scores(problem: Problem) -> str:
     """Return the words that keep a claim about the advice from covering choices whose cut-offs move, if any do."""
-    scores = scores_read(problem)
+    scores = problem.scores_read
     return f", apart from choices that turn on {listed(node.title for node in scores)}" if scores else ""
 
 

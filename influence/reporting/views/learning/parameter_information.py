@@ -46,6 +46,6 @@ def method_notes(draws: ValuedDraws) -> Iterator[Block]:
             "Not every strategy was tried in every draw: what the others add is estimated, "
             "and the advice may change more often than is shown."
         )
-    if draws.problem.diagram.has_continuous_nodes:
+    if draws.problem.scores_read:
         sentences.append("A cut-off that moves counts as a change of advice.")
     yield Paragraph(" ".join(sentences), "note")
