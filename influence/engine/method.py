@@ -15,7 +15,7 @@ from influence.model.budget.limits import Limits
 from influence.model.network import Network
 
 
-@define(eq=False)
+@define(eq=False, slots=False)  # with slots a cached property is slow, which a small solve would feel
 class Task:
     """A network to solve, with what several methods want to know of it."""
 
