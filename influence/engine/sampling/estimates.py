@@ -111,8 +111,7 @@ class Simulation:
             weight_chunks.append(log_weights[is_possible])
         log_weights = np.concatenate(weight_chunks)
         self._totals, self._shares = np.concatenate(total_chunks), normalised(log_weights)
-        _require_effective(self._shares, RARE_EVIDENCE)
-        self._missed_share = sampler.missed_share(log_weights)
+        self._missed_share = _missed_share(sampler, log_weights)
 
     def value(self, objective: Objective) -> SimulatedValue:
         """Return the objective's value. It is minus infinity if a history is forbidden."""
@@ -121,9 +120,9 @@ class Simulation:
         if worst == -math.inf:
             return SimulatedValue(worst, 0.0)
         if tolerance is None:
-            return _weighted_mean(totals, shares)
+            return self._mean_of(totals)
         losses = np.expm1((worst - totals) / tolerance)
-        mean, error = _weighted_mean(losses, shares)
+        mean, error = self._mean_of(losses)
         _require_effective(shares * (1 + losses) / (1 + mean), RARE_LOSSES)
         return SimulatedValue(worst - tolerance * math.log1p(mean), tolerance * error / (1 + mean))
 
@@ -134,10 +133,11 @@ class Simulation:
         shares = np.array([1 - self._missed_share, self._missed_share])
         return max(abs(objective.mean(shares, np.array([0, change])).item()) for change in (-fall, rise))
 
-
-def _weighted_mean(values: np.ndarray, shares: np.ndarray) -> SimulatedValue:
-    mean = float(shares @ values)
-    return SimulatedValue(mean, float(np.linalg.norm(shares * (values - mean))))
+    def _mean_of(self, values: np.ndarray) -> SimulatedValue:
+        """Return the weighted mean. Its error is at least what a missed share could change."""
+        mean = float(self._shares @ values)
+        error = np.linalg.norm(self._shares * (values - mean))
+        return SimulatedValue(mean, float(max(error, self._missed_share * np.abs(values - mean).max())))
 
 
 def sampled_posteriors(network: Network, groups: Sequence[Sequence[str]], limits: Limits) -> SampledPosteriors:
@@ -158,8 +158,8 @@ def sampled_posteriors(network: Network, groups: Sequence[Sequence[str]], limits
             own[0] = own[0] * rescale + np.bincount(rows, weights, own.shape[1])
             own[1] = own[1] * rescale**2 + np.bincount(rows, weights**2, own.shape[1])
     log_weights = np.concatenate(weight_chunks)
-    _require_effective(normalised(log_weights), RARE_EVIDENCE)
-    weights, missed = np.exp(log_weights - top), sampler.missed_share(log_weights)
+    missed = _missed_share(sampler, log_weights)
+    weights = np.exp(log_weights - top)
     arrays, errors = [], []
     for group, own in zip(positions, sums):
         shape = [network.sizes[each] for each in group]
@@ -180,8 +180,15 @@ def _standard_errors(weights: np.ndarray, squares: np.ndarray, missed: float) ->
     return np.sqrt(variances + missed**2)
 
 
+def _missed_share(sampler: "ForwardSampler", log_weights: np.ndarray) -> float:
+    """Return the share of the posterior that a sample may have missed, or refuse a sample that is too poor."""
+    _require_effective(normalised(log_weights), RARE_EVIDENCE)
+    missed = sampler.missed_share(log_weights)
+    _require_effective(np.array([missed]), RARE_EVIDENCE)
+    return missed
+
+
 def _require_effective(shares: np.ndarray, cause: str) -> None:
-    """Refuse an estimate that rests on a few histories, which have nearly all of the weight."""
-    squares = shares @ shares
-    if not 0 < squares <= 1 / FEWEST_EFFECTIVE:
+    """Refuse an estimate in which a few histories have much of the weight."""
+    if not 0 < shares @ shares <= 1 / FEWEST_EFFECTIVE:
         raise LimitError(f"an exact answer is past the limits, and {cause}", remedies=[Increase("time_limit")])

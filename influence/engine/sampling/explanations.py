@@ -1,14 +1,17 @@
 """The likeliest explanations of the evidence, by simulated annealing from many starts at once."""
 
-from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from influence.engine.contraction import log_of
+from influence.engine.planning.requisite import ancestral_tables
+from influence.engine.sampling.guides import MOST_GUIDING_CELLS
 from influence.engine.sampling.histories import Histories, normalised
+from influence.model.budget import costs
 from influence.model.network import Network
 
+STARTS, MOST_SWEEPS = 500, 20
 HOTTEST = 4.0  # the temperature of the first sweep, which falls to 1
 GREEDY_SWEEPS = 2  # that follow, and take each variable's likeliest state
 LEAST_ENTRY = 1e-9  # stands for a 0, so that the search can cross what is impossible
@@ -25,34 +28,59 @@ class Explanations(NamedTuple):
         return {variable: int(states[rank]) for variable, states in self.histories.items()}
 
 
-def likely_explanations(
-    network: Network, tables: Mapping[int, np.ndarray], starts: Histories, free: Collection[int], sweeps: int
-) -> Explanations:
-    """Return the peaks of the product of `tables` that are found by moving the `free` variables of `starts`."""
-    peaks = _annealed(network, tables, starts, free, sweeps)
-    heights = np.zeros(len(next(iter(peaks.values()))))
-    for owner, table in tables.items():
-        heights += log_of(table)[*(peaks[each] for each in network.families[owner])]
-    _, distinct = np.unique(list(peaks.values()), axis=1, return_index=True)
-    in_order = distinct[np.argsort(-heights[distinct], kind="stable")]
-    kept = in_order[heights[in_order] > heights.max() + np.log(LEAST_PEAK)]
-    return Explanations({variable: states[kept] for variable, states in peaks.items()}, normalised(heights[kept]))
+class ExplanationSearch:
+    """Finds peaks of the posterior, by moving the `free` causes of the evidence, which have up to `most_states`.
 
+    A large table that is not built yet is left so, and the variables in it stay as they start.
+    """
 
-def _annealed(
-    network: Network, tables: Mapping[int, np.ndarray], starts: Histories, free: Collection[int], sweeps: int
-) -> Histories:
-    """Return the histories after sweeps of Gibbs sampling at a falling temperature."""
-    random, histories = np.random.default_rng(0), dict(starts)
-    logs = {owner: np.log(np.maximum(table, LEAST_ENTRY)) for owner, table in tables.items()}
-    for temperature in [*np.geomspace(HOTTEST, 1, sweeps), *[0] * GREEDY_SWEEPS]:
-        for variable in free:
-            states = histories[variable]
-            every_state = np.arange(network.sizes[variable])[:, None]
-            # With Gumbel noise added, each state scores highest in proportion to its probability.
-            scores = temperature * random.gumbel(size=(len(every_state), len(states)))
-            for owner in logs.keys() & {variable, *network.children[variable]}:
-                family = network.families[owner]
-                scores += logs[owner][*(every_state if each == variable else histories[each] for each in family)]
-            histories[variable] = scores.argmax(0).astype(states.dtype)
-    return histories
+    def __init__(self, network: Network, most_states: float) -> None:
+        self._network, self._causes = network, ancestral_tables(network, [])
+        self._tables: dict[int, np.ndarray] = {}
+        held: set[int] = set()
+        for owner in self._causes:
+            family = network.families[owner]
+            if callable(network.variables[owner].table) and network.cells(family) > MOST_GUIDING_CELLS:
+                held.update(family)
+            else:
+                self._tables[owner] = network.table(owner)
+        self.free = [at for at in self._causes if 1 < network.sizes[at] <= most_states and at not in held]
+
+    def run(self, starts: Histories, seconds: float) -> Explanations:
+        """Return the peaks that `STARTS` histories lead to, in about so many seconds."""
+        peaks = {at: starts[at] for at in self._causes if at in starts}
+        random, sweeps = np.random.default_rng(0), min(int(seconds / self._sweep_seconds()), MOST_SWEEPS)
+        for temperature in [*np.geomspace(HOTTEST, 1, sweeps), *[0] * GREEDY_SWEEPS]:
+            for variable in self.free:
+                scores = self._scores(variable, peaks)
+                # With Gumbel noise added, each state scores highest in proportion to its probability.
+                scores += temperature * random.gumbel(size=scores.shape)
+                peaks[variable] = scores.argmax(0).astype(peaks[variable].dtype)
+        heights = np.zeros(STARTS)
+        for owner in self._tables:
+            heights += log_of(self._entries(owner, peaks))
+        _, distinct = np.unique(list(peaks.values()), axis=1, return_index=True)
+        in_order = distinct[np.argsort(-heights[distinct], kind="stable")]
+        kept = in_order[heights[in_order] > heights.max() + np.log(LEAST_PEAK)]
+        return Explanations({variable: states[kept] for variable, states in peaks.items()}, normalised(heights[kept]))
+
+    def _scores(self, variable: int, histories: Histories) -> np.ndarray:
+        """Return the log-probability [state, history] of a variable given all others, but for a constant."""
+        size = self._network.sizes[variable]
+        every_state = {variable: np.arange(size)[:, None]}
+        scores = np.zeros((size, STARTS))
+        for owner in self._tables_with(variable):
+            states = {each: histories[each] for each in self._network.families[owner]} | every_state
+            entries = self._entries(owner, states)
+            scores += np.log(np.maximum(entries, LEAST_ENTRY))
+        return scores
+
+    def _tables_with(self, variable: int) -> list[int]:
+        return [owner for owner in (variable, *self._network.children[variable]) if owner in self._tables]
+
+    def _entries(self, owner: int, histories: Histories) -> np.ndarray:
+        return np.asarray(self._tables[owner][*(histories[each] for each in self._network.families[owner])])
+
+    def _sweep_seconds(self) -> float:
+        passes = sum(self._network.sizes[at] * (8 + 4 * len(self._tables_with(at))) for at in self.free)
+        return passes * (costs.SECONDS_PER_SAMPLING_PASS + costs.SECONDS_PER_SAMPLED_CELL * STARTS)

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from influence.engine.contraction import log_of
-from influence.engine.sampling.explanations import Explanations
+from influence.engine.sampling.explanations import STARTS, Explanations, ExplanationSearch
 from influence.engine.sampling.histories import Histories, table_rows
 from influence.engine.sampling.steering import Steering, mixed
 from influence.model.budget import costs
@@ -23,10 +23,10 @@ CHUNK = 2**14  # histories whose arrays stay in the processor's cache
 FEWEST_HISTORIES, MOST_HISTORIES = 500, 10**6
 
 # The search for rival explanations of the evidence
-SEARCH_STARTS, MOST_SWEEPS = 500, 20
 SEARCH_SHARE = 0.1  # of the time limit
 UNDERRATED = 10  # times the mean weight: an explanation that would weigh more is drawn too seldom
 MOST_PROPOSALS = 8
+FEW_STATES = 64  # a variable with more is steered only if the memory allows
 
 
 class ForwardSampler:
@@ -59,19 +59,20 @@ class ForwardSampler:
         self._drawn = [at for at in self.positions if kinds[at] in (CHANCE, DECISION) and network.sizes[at] > 1]
         uncertain = {at: self.tables[at] for at in self._drawn if kinds[at] == CHANCE and at not in functions}
         self._cumulative = {position: _cumulative(table) for position, table in uncertain.items()}
-        self._steering = Steering(self.network, uncertain)
-        self._explanations = self._steer_towards_rivals(limits) if self._steering.guides else None
+        room = (limits.memory - self.memory) / 2
+        most_states = max(FEW_STATES, room / (costs.BYTES_PER_STEERED_STATE * STARTS * MOST_PROPOSALS))
+        self._steering = Steering(self.network, uncertain, most_states)
+        search = ExplanationSearch(self.network, most_states)
+        self._explanations = self._steer_towards_rivals(search, limits.seconds, room) if search.free else None
         self.memory += self._steering.memory
 
-    def _steer_towards_rivals(self, limits: Limits) -> Explanations:
+    def _steer_towards_rivals(self, search: ExplanationSearch, time_limit: float, room: float) -> Explanations:
         """Return the likely explanations of the evidence, after adding a proposal for each that is drawn too seldom."""
         steering = self._steering
-        pilot = self.histories(SEARCH_STARTS, dict.fromkeys(self.network.decisions, FIRST_OPTION))
-        log_mean_weight = np.logaddexp.reduce(self.log_weights(pilot, SEARCH_STARTS)) - math.log(SEARCH_STARTS)
-        seconds = max(SEARCH_SHARE * limits.seconds, GRACE_SECONDS / 2)
-        sweeps = min(int(seconds / self.seconds_for(list(steering.guides), SEARCH_STARTS)), MOST_SWEEPS)
-        explanations = steering.explanations(pilot, sweeps)
-        most_proposals = min((limits.memory - self.memory) / 2 // steering.memory, MOST_PROPOSALS)
+        pilot = self.histories(STARTS, dict.fromkeys(self.network.decisions, FIRST_OPTION))
+        log_mean_weight = np.logaddexp.reduce(self.log_weights(pilot, STARTS)) - math.log(STARTS)
+        explanations = search.run(pilot, max(SEARCH_SHARE * time_limit, GRACE_SECONDS / 2))
+        most_proposals = min(room // steering.memory, MOST_PROPOSALS) if steering.guides else 1
         is_underrated = np.ones(len(explanations.shares), bool)
         while steering.proposals < most_proposals:
             is_underrated &= self._log_weights_if_drawn(explanations) > log_mean_weight + math.log(UNDERRATED)

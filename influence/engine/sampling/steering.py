@@ -13,18 +13,18 @@ import numpy as np
 
 from influence.engine.contraction import log_of
 from influence.engine.planning.requisite import ancestral_tables
-from influence.engine.sampling.explanations import Explanations, likely_explanations
 from influence.engine.sampling.guides import MOST_GUIDING_CELLS, Guide, find_guides, guides_towards
 from influence.engine.sampling.histories import Histories, table_rows
 from influence.model.network import Network
 
-MOST_STEERED_STATES = 64
-
 
 class Steering:
-    """The `guides` of those `uncertain` variables that the evidence bears on, under each of so many `proposals`."""
+    """The `guides` of those `uncertain` variables that the evidence bears on, under each of so many `proposals`.
 
-    def __init__(self, network: Network, uncertain: Mapping[int, np.ndarray]) -> None:
+    A variable with more than `most_states` is not steered.
+    """
+
+    def __init__(self, network: Network, uncertain: Mapping[int, np.ndarray], most_states: float) -> None:
         self._network = network
         self._tables = {
             at: network.table(at)
@@ -32,7 +32,7 @@ class Steering:
             if network.cells(network.families[at]) <= MOST_GUIDING_CELLS
         }
         found = find_guides(network, self._tables)
-        self.guides = {at: found[at] for at in uncertain if at in found and network.sizes[at] <= MOST_STEERED_STATES}
+        self.guides = {at: found[at] for at in uncertain if at in found and network.sizes[at] <= most_states}
         self.proposals = 1
         self._own_logs = {at: log_of(uncertain[at].reshape(-1, network.sizes[at]).T) for at in self.guides}
 
@@ -51,20 +51,13 @@ class Steering:
         own_logs, chances = self._chances(position, histories, len(uniform))
         own_chances = np.choose(followed, chances) if self.proposals > 1 else chances[0]
         sums = np.array(list(accumulate(own_chances)))  # `cumsum` is slow along a short axis
-        states = (sums[:-1] <= sums[-1] * uniform).sum(0, dtype=np.uint8)
+        states = (sums[:-1] <= sums[-1] * uniform).sum(0, dtype=np.min_scalar_type(len(sums)))
         return states, _log_weights(own_logs, chances, states)
 
     def log_weights(self, histories: Histories, count: int) -> np.ndarray:
         """Return the log-weights that would make up for the steering, had these histories been drawn."""
         each_draw = (_log_weights(*self._chances(at, histories, count), histories[at]) for at in self.guides)
-        return mixed(reduce(np.add, each_draw))
-
-    def explanations(self, starts: Histories, sweeps: int) -> Explanations:
-        """Return the likeliest explanations of the evidence that a search from these histories finds."""
-        network = self._network
-        free = [at for at in self._tables if 1 < network.sizes[at] <= MOST_STEERED_STATES]
-        causes = {at: starts[at] for at in ancestral_tables(network, []) if at in starts}
-        return likely_explanations(network, self._tables, causes, free, sweeps)
+        return mixed(sum(each_draw, np.zeros((self.proposals, count))))
 
     def add_proposal(self, explanation: Mapping[int, int]) -> None:
         """Add a proposal that favours the histories near an explanation."""

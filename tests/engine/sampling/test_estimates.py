@@ -119,3 +119,21 @@ def test_dozens_of_findings_are_sampled_within_the_stated_errors(case, seed):
     assert sampled.evidence_probability / exact.evidence_probability == approx(1, abs=4 * sampled.errors.evidence)
     for name, array in exact.arrays.items():
         assert (np.abs(sampled.arrays[name] - array) <= 1e-9 + 4.5 * sampled.errors.arrays[name]).all()
+
+
+def test_a_rare_explanation_among_many_states_is_drawn():
+    prior, alarm = np.full(300, (1 - 1e-7) / 299), np.full(300, 1e-7)
+    prior[-1], alarm[-1] = 1e-7, 1
+    builder = influence.Builder().chance("cause", range(300), table=prior)
+    model = builder.chance("alarm", [0, 1], parents=["cause"], table=np.column_stack([1 - alarm, alarm])).build()
+    beliefs = influence.query(model, given={"alarm": 1}, **TOO_LITTLE_TIME)
+    assert beliefs.errors.arrays["cause"][-1] < 0.02
+    assert beliefs.arrays["cause"][-1] == approx(0.5, abs=4 * beliefs.errors.arrays["cause"][-1])
+
+
+def test_a_rare_explanation_that_no_steering_reaches_is_refused(monkeypatch):
+    monkeypatch.setattr("influence.engine.sampling.steering.MOST_GUIDING_CELLS", 1)
+    builder = influence.Builder().chance("cause", [0, 1], table=[1 - 1e-7, 1e-7])
+    model = builder.chance("alarm", [0, 1], parents=["cause"], table=[[1 - 1e-7, 1e-7], [0, 1]]).build()
+    with pytest.raises(LimitError, match="too rare to be simulated"):
+        influence.query(model, given={"alarm": 1}, **TOO_LITTLE_TIME)
