@@ -14,8 +14,8 @@ from influence.model.network import Network
 STARTS, MOST_SWEEPS = 500, 20
 HOTTEST = 4.0  # the temperature of the first sweep, which falls to 1
 GREEDY_SWEEPS = 2  # that follow, and take each variable's likeliest state
-LEAST_ENTRY = 1e-9  # stands for a 0, so that the search can cross what is impossible
-LEAST_PEAK = 1e-4  # beside the highest, for an explanation to matter
+FOR_ZERO = 1e-6  # of a table's least other entry: it stands for a 0, so that the search can cross what is impossible
+LEAST_HEIGHT = 1e-4  # beside the highest, for an explanation to matter
 
 
 class Explanations(NamedTuple):
@@ -29,7 +29,7 @@ class Explanations(NamedTuple):
 
 
 class ExplanationSearch:
-    """Finds peaks of the posterior, by moving the `free` causes of the evidence, which have up to `most_states`.
+    """Finds likely histories by moving the `free` causes of the evidence, which have up to `most_states`.
 
     A large table that is not built yet is left so, and the variables in it stay as they start.
     """
@@ -44,25 +44,37 @@ class ExplanationSearch:
                 held.update(family)
             else:
                 self._tables[owner] = network.table(owner)
+        self._floors = {at: FOR_ZERO * table.min(where=table > 0, initial=1) for at, table in self._tables.items()}
         self.free = [at for at in self._causes if 1 < network.sizes[at] <= most_states and at not in held]
 
     def run(self, starts: Histories, seconds: float) -> Explanations:
-        """Return the peaks that `STARTS` histories lead to, in about so many seconds."""
-        peaks = {at: starts[at] for at in self._causes if at in starts}
-        random, sweeps = np.random.default_rng(0), min(int(seconds / self._sweep_seconds()), MOST_SWEEPS)
-        for temperature in [*np.geomspace(HOTTEST, 1, sweeps), *[0] * GREEDY_SWEEPS]:
+        """Return the likely histories that `STARTS` others lead to, in about so many seconds.
+
+        They are the peaks, and what was drawn at a temperature of 1, since a rival may lie right beside a peak.
+        """
+        sweeps = min(int(seconds / self._sweep_seconds()), MOST_SWEEPS)
+        causes = {at: starts[at] for at in self._causes if at in starts}
+        drawn = self._swept(causes, [*np.geomspace(HOTTEST, 1, sweeps), 1])
+        peaks = self._swept(drawn, [0] * GREEDY_SWEEPS)
+        distinct = np.unique([np.concatenate([drawn[at], peaks[at]]) for at in causes], axis=1)
+        found = {at: states.astype(causes[at].dtype) for at, states in zip(causes, distinct)}
+        heights = np.zeros(distinct.shape[1])
+        for owner in self._tables:
+            heights += log_of(self._entries(owner, found))
+        in_order = np.argsort(-heights, kind="stable")
+        kept = in_order[heights[in_order] > heights.max() + np.log(LEAST_HEIGHT)]
+        return Explanations({at: states[kept] for at, states in found.items()}, normalised(heights[kept]))
+
+    def _swept(self, starts: Histories, temperatures: list[float]) -> Histories:
+        """Return the histories after a sweep of Gibbs sampling at each temperature."""
+        random, histories = np.random.default_rng(0), dict(starts)
+        for temperature in temperatures:
             for variable in self.free:
-                scores = self._scores(variable, peaks)
+                scores = self._scores(variable, histories)
                 # With Gumbel noise added, each state scores highest in proportion to its probability.
                 scores += temperature * random.gumbel(size=scores.shape)
-                peaks[variable] = scores.argmax(0).astype(peaks[variable].dtype)
-        heights = np.zeros(STARTS)
-        for owner in self._tables:
-            heights += log_of(self._entries(owner, peaks))
-        _, distinct = np.unique(list(peaks.values()), axis=1, return_index=True)
-        in_order = distinct[np.argsort(-heights[distinct], kind="stable")]
-        kept = in_order[heights[in_order] > heights.max() + np.log(LEAST_PEAK)]
-        return Explanations({variable: states[kept] for variable, states in peaks.items()}, normalised(heights[kept]))
+                histories[variable] = scores.argmax(0).astype(starts[variable].dtype)
+        return histories
 
     def _scores(self, variable: int, histories: Histories) -> np.ndarray:
         """Return the log-probability [state, history] of a variable given all others, but for a constant."""
@@ -72,7 +84,7 @@ class ExplanationSearch:
         for owner in self._tables_with(variable):
             states = {each: histories[each] for each in self._network.families[owner]} | every_state
             entries = self._entries(owner, states)
-            scores += np.log(np.maximum(entries, LEAST_ENTRY))
+            scores += log_of(np.maximum(entries, self._floors[owner]))
         return scores
 
     def _tables_with(self, variable: int) -> list[int]:

@@ -26,6 +26,7 @@ FEWEST_HISTORIES, MOST_HISTORIES = 500, 10**6
 SEARCH_SHARE = 0.1  # of the time limit
 UNDERRATED = 10  # times the mean weight: an explanation that would weigh more is drawn too seldom
 MOST_PROPOSALS = 8
+LEAST_GAIN = 2  # the factor by which a proposal must lower the variance, as it makes every draw slower
 FEW_STATES = 64  # a variable with more is steered only if the memory allows
 
 
@@ -67,21 +68,35 @@ class ForwardSampler:
         self.memory += self._steering.memory
 
     def _steer_towards_rivals(self, search: ExplanationSearch, time_limit: float, room: float) -> Explanations:
-        """Return the likely explanations of the evidence, after adding a proposal for each that is drawn too seldom."""
-        steering = self._steering
-        pilot = self.histories(STARTS, dict.fromkeys(self.network.decisions, FIRST_OPTION))
+        """Return the likely explanations of the evidence, after trying a proposal for each that is drawn too seldom."""
+        pilot = self._pilot()
         log_mean_weight = np.logaddexp.reduce(self.log_weights(pilot, STARTS)) - math.log(STARTS)
         explanations = search.run(pilot, max(SEARCH_SHARE * time_limit, GRACE_SECONDS / 2))
-        most_proposals = min(room // steering.memory, MOST_PROPOSALS) if steering.guides else 1
+        most_proposals = min(room // self._steering.memory, MOST_PROPOSALS) if self._steering.guides else 1
         is_underrated = np.ones(len(explanations.shares), bool)
-        while steering.proposals < most_proposals:
-            is_underrated &= self._log_weights_if_drawn(explanations) > log_mean_weight + math.log(UNDERRATED)
+        for _ in range(1, int(most_proposals)):
+            log_weights = self._log_weights_if_drawn(explanations)
+            is_underrated &= log_weights > log_mean_weight + math.log(UNDERRATED)
             if not is_underrated.any():
                 break
-            likeliest = int(is_underrated.argmax())
-            steering.add_proposal(explanations.states_in(likeliest))
-            is_underrated[likeliest] = False
+            # Each adds its share times its weight to the variance.
+            worst = int(np.where(is_underrated, log_weights + np.log(explanations.shares), -np.inf).argmax())
+            is_underrated[worst] = False
+            self._try_proposal(explanations.states_in(worst))
         return explanations
+
+    def _try_proposal(self, explanation: Mapping[int, int]) -> None:
+        """Add a proposal if a pilot with it shows that the mean square of the weights falls by enough to pay for it."""
+        before = self._steering
+        self._steering = before.with_proposal(explanation)
+        pilot = self._pilot()
+        weights = self.log_weights(pilot, STARTS)
+        without = self.log_weights(pilot | {STEERING: before.log_weights(pilot, STARTS)}, STARTS)
+        if np.logaddexp.reduce(weights + without) <= np.logaddexp.reduce(2 * weights) + math.log(LEAST_GAIN):
+            self._steering = before
+
+    def _pilot(self) -> Histories:
+        return self.histories(STARTS, dict.fromkeys(self.network.decisions, FIRST_OPTION))
 
     def _log_weights_if_drawn(self, explanations: Explanations) -> np.ndarray:
         histories, count = explanations.histories, len(explanations.shares)
@@ -90,14 +105,16 @@ class ForwardSampler:
     def missed_share(self, log_weights: np.ndarray) -> float:
         """Return the share of the posterior that a sample with these weights may lack, with nothing in it to show that.
 
-        That is what one more history would weigh: the heaviest that was drawn, or an explanation, up to its own share.
+        That is the heaviest history's share or, if it is more, the most that some explanations hold together while
+        each would weigh still more than that, so that not even one of them is expected in the sample.
         """
         log_total = np.logaddexp.reduce(log_weights)
-        missed = math.exp(log_weights.max() - log_total)
+        heaviest = math.exp(log_weights.max() - log_total)
         if self._explanations is None:
-            return missed
-        if_drawn = self._log_weights_if_drawn(self._explanations) - log_total
-        return float(np.exp(np.minimum(if_drawn, np.log(self._explanations.shares))).max(initial=missed))
+            return heaviest
+        if_drawn = np.exp(np.minimum(self._log_weights_if_drawn(self._explanations) - log_total, 0))
+        order = np.argsort(-if_drawn)
+        return float(np.minimum(if_drawn[order], self._explanations.shares[order].cumsum()).max(initial=heaviest))
 
     def seconds_for(self, positions: Sequence[int], count: float) -> float:
         """Return what it takes to draw or look up these variables in so many histories."""

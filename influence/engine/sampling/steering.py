@@ -6,6 +6,7 @@ hide a rival, which no standard error would then reveal. So each rival that a se
 
 import math
 from collections.abc import Mapping
+from copy import copy
 from functools import reduce
 from itertools import accumulate
 
@@ -59,13 +60,16 @@ class Steering:
         each_draw = (_log_weights(*self._chances(at, histories, count), histories[at]) for at in self.guides)
         return mixed(sum(each_draw, np.zeros((self.proposals, count))))
 
-    def add_proposal(self, explanation: Mapping[int, int]) -> None:
-        """Add a proposal that favours the histories near an explanation."""
+    def with_proposal(self, explanation: Mapping[int, int]) -> "Steering":
+        """Return it with one more proposal, which favours the histories near an explanation."""
         added = guides_towards(self._network, self._tables, explanation)
-        for position, guides in self.guides.items():
-            pairs = zip(guides, added[position])
-            self.guides[position] = [Guide(old.inputs, np.concatenate([old.logs, new.logs])) for old, new in pairs]
-        self.proposals += 1
+        wider = copy(self)
+        wider.proposals += 1
+        wider.guides = {
+            at: [Guide(old.inputs, np.concatenate([old.logs, new.logs])) for old, new in zip(guides, added[at])]
+            for at, guides in self.guides.items()
+        }
+        return wider
 
     def _chances(self, position: int, histories: Histories, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the variable's log-probabilities [state, history], and its unscaled chances under each proposal."""

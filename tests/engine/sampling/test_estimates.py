@@ -134,6 +134,26 @@ def test_a_rare_explanation_among_many_states_is_drawn():
 def test_a_rare_explanation_that_no_steering_reaches_is_refused(monkeypatch):
     monkeypatch.setattr("influence.engine.sampling.steering.MOST_GUIDING_CELLS", 1)
     builder = influence.Builder().chance("cause", [0, 1], table=[1 - 1e-7, 1e-7])
-    model = builder.chance("alarm", [0, 1], parents=["cause"], table=[[1 - 1e-7, 1e-7], [0, 1]]).build()
+    model = builder.chance("alarm", [0, 1], parents=["cause"], table=[[1 - 1e-7, 1e-7], [0.5, 0.5]]).build()
     with pytest.raises(LimitError, match="too rare to be simulated"):
         influence.query(model, given={"alarm": 1}, **TOO_LITTLE_TIME)
+
+
+@pytest.mark.parametrize("seed", [20, 23, 33])
+def test_an_explanation_spread_over_many_histories_is_not_missed(seed):
+    rng, builder = np.random.default_rng(seed), influence.Builder()
+    for node in range(50):
+        parents = [f"c{each}" for each in rng.choice(range(node)[-8:], min(node, 3), replace=False)] if node else []
+        builder.chance(f"c{node}", range(3), parents=parents, table=rng.dirichlet([0.2] * 3, [3] * len(parents)))
+    model, given = builder.build(), {f"c{node}": 0 for node in range(1, 50, 3)}
+    exact, sampled = influence.query(model, given=given), influence.query(model, given=given, **TOO_LITTLE_TIME)
+    for name, array in exact.arrays.items():
+        assert (np.abs(sampled.arrays[name] - array) <= 1e-9 + 4.5 * sampled.errors.arrays[name]).all()
+
+
+def test_no_proposal_is_kept_that_only_slows_the_draws(monkeypatch):
+    model = influence.from_dict(families.belief_network(200, 80, 3, 3)[0])
+    given = {f"c{node}": "s0" for node in range(1, 200, 12)}
+    errors = influence.query(model, given=given, **TOO_LITTLE_TIME).errors
+    monkeypatch.setattr("influence.engine.sampling.sampler.LEAST_GAIN", 1e-9)
+    assert errors.evidence < influence.query(model, given=given, **TOO_LITTLE_TIME).errors.evidence / 1.5
