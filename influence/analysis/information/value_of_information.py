@@ -52,10 +52,11 @@ class InformationGain(NamedTuple):
 
     @property
     def gap(self) -> float:
-        """The distance from `least` to `most`, or 0 if there are no figures."""
+        """The distance from `least` to `most`, or 0 if there are no figures or it is within the `error`."""
         if self.least is None or self.most is None:
             return 0.0
-        return self.most - self.least
+        gap = self.most - self.least
+        return gap if gap > (self.error or 0.0) else 0.0
 
 
 @frozen(eq=False, repr=False)

@@ -14,8 +14,7 @@ from influence.reporting.figures.charts import GREY, PALETTE, chart
 from influence.reporting.numbers import amount, entry_text, in_unit, telling_apart
 from influence.reporting.views.common.phrases import (
     apart_from_scores,
-    approximated,
-    bounded,
+    caveats,
     change_text,
     rules_in_full,
     spaced,
@@ -52,8 +51,7 @@ def body(result: Sweep) -> Iterator[Block]:
         yield Paragraph("The higher it is, the nearer the advice comes to what is best on average.")
     else:
         yield Paragraph(f"In the model it is {entry_text(result.axis.base, 'exact')}.")
-    yield from bounded(result.gap)
-    yield from approximated(result.problem, has_switches=True, error=result.range_error)
+    yield from caveats(result.problem, result.gap, result.range_error)
     if result.switches:
         yield switch_table(result)
     if result.cut_offs:

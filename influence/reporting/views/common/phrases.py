@@ -17,28 +17,30 @@ MOST_RULES = 5
 MOST_IN_A_SERIES = 12
 
 
-def bounded(gap: float) -> Iterator[Block]:
-    """Yield a warning if some optimum may be up to `gap` higher than what was found."""
-    if gap > 0:
+def caveats(problem: Problem, gap: float, error: float = 0.0) -> Iterator[Block]:
+    """Yield how far the figures may be off: by a search's `gap`, and by the error that continuous nodes cause.
+
+    `error` is the largest away from the stated values. A gap that is within the error is told as a part of it.
+    """
+    error = 0.0 if problem.error is None else max(problem.error, error)
+    if gap > error:
         text = (
             f"Some strategies here are the best found, not proved best: an optimum may be up to {amount(gap)} higher."
         )
         yield Paragraph(text, "warning")
+    else:
+        error += gap
+    if problem.error is not None:
+        most = amount(significant(error, 2), problem.diagram.model.unit)
+        text = f"The figures are approximate. The optimum may be off by about {most}, and the others by more."
+        yield Paragraph(text, "note")
 
 
-def approximated(problem: Problem, has_switches: bool = False, error: float = 0.0) -> Iterator[Block]:
-    """Yield a note on the error that continuous nodes cause and, in a list of switches, on cut-offs that move.
-
-    `error` is the largest away from the stated values.
-    """
-    if problem.error is None:
-        return
-    most = amount(significant(max(problem.error, error), 2), problem.diagram.model.unit)
-    text = f"The figures are approximate. The optimum may be off by about {most}, and the others by more."
-    if has_switches and (scores := problem.scores_read):
-        titles = listed(node.title for node in scores)
-        text += f" Choices that turn on {titles} move with the parameters, which is not counted as a change of advice."
-    yield Paragraph(text, "note")
+def moving_choices(problem: Problem) -> Iterator[Block]:
+    """Yield a note that choices whose cut-offs move are not among the changes of advice, if there are any."""
+    if titles := listed(node.title for node in problem.scores_read):
+        text = f"Choices that turn on {titles} move with the parameters, which is not counted as a change of advice."
+        yield Paragraph(text, "note")
 
 
 def apart_from_scores(problem: Problem) -> str:

@@ -11,7 +11,7 @@ from influence.reporting.figures.axes import bars_height, legend, plain_numbers
 from influence.reporting.figures.charts import BLUE, VERMILION, chart
 from influence.reporting.numbers import amount, in_unit, rounded
 from influence.reporting.views.common.coverage import not_varied
-from influence.reporting.views.common.phrases import approximated, bounded, series
+from influence.reporting.views.common.phrases import caveats, series
 from influence.reporting.views.common.scenario import opening
 from influence.reporting.views.common.worth import Scale
 from influence.reporting.views.registry import view
@@ -33,8 +33,7 @@ def show(result: RequirementTornado) -> Iterator[Block]:
 def body(result: RequirementTornado) -> Iterator[Block]:
     """Yield the answer without its opening."""
     yield Paragraph("\n".join(_findings(result)), "lead")
-    yield from bounded(result.solution.gap)
-    yield from approximated(result.problem, error=result.range_error)
+    yield from caveats(result.problem, result.solution.gap, result.range_error)
     bars = [bar for bar in (*result.bars, *result.nodes) if math.isfinite(bar.swing)]
     if bars := sorted(bars, key=lambda bar: -bar.swing)[:MOST_BARS]:
         alt = "A bar for each input, spanning what the recommended strategy is worth over its range."
