@@ -32,6 +32,16 @@ def point_count(values: Values) -> int:
     return len(next(iter(values.values())))
 
 
+def point_at(values: Values, position: int) -> dict[str, float]:
+    """Return each parameter's value at one of the points."""
+    return {name: float(column[position]) for name, column in values.items()}
+
+
+def some_points(values: Values, which: slice | list[int]) -> Values:
+    """Return the parameters' values at some of the points."""
+    return {name: column[which] for name, column in values.items()}
+
+
 def solving_memory(problem: Problem) -> float:
     """Return the bytes that it takes to optimise a problem or a batch."""
     return problem.estimate().memory

@@ -12,6 +12,7 @@ from influence.analysis.batch.memory import (
     chunk_size,
     point_count,
     solving_memory,
+    some_points,
 )
 from influence.analysis.batch.runner import Runner
 from influence.engine import Problem
@@ -112,13 +113,9 @@ def ask(
         size = chunk_size(problem, values, measure, group, runner.free_bytes)
         answer_chunk = partial(_answer_batch, problem, question, group)
     starts = range(0, point_count(values), size.points)
-    chunks = [_part(values, slice(start, start + size.points)) for start in starts]
+    chunks = [some_points(values, slice(start, start + size.points)) for start in starts]
     answers = runner.map(what, answer_chunk, chunks, size.memory, kept_bytes)
     return tuple(np.concatenate(parts) for parts in zip(*answers))
-
-
-def _part(values: Values, points: slice) -> Values:
-    return {name: column[points] for name, column in values.items()}
 
 
 def _answer_batch(problem: Problem, question: Question, group: int, values: Values) -> Answer:
@@ -133,8 +130,8 @@ def _answer_batch(problem: Problem, question: Question, group: int, values: Valu
         if half == 0:
             _answer_point(problem, question, values)
         else:
-            _answer_batch(problem, question, group, _part(values, slice(half)))
-            _answer_batch(problem, question, group, _part(values, slice(half, None)))
+            _answer_batch(problem, question, group, some_points(values, slice(half)))
+            _answer_batch(problem, question, group, some_points(values, slice(half, None)))
         raise
 
 

@@ -16,7 +16,7 @@ from influence.analysis.strategies.advice import MOST_DECISIONS, first_choices, 
 from influence.engine import Problem
 from influence.model.display import Displayed
 from influence.model.json_types import JsonObject
-from influence.model.strategy import Strategy
+from influence.model.strategy import NO_STRATEGY, Strategy
 from influence.model.tolerance import LONG_SUM_ROUNDING, exceeds
 from influence.results.solution import Solution
 
@@ -72,7 +72,8 @@ class Frontier(Displayed):
         """Find the frontier of a problem with two criteria."""
         trade_off = TradeOff.of(problem)
         runner = runner or Runner(problem.limits)
-        paced_problem = with_time_shared(problem, USUAL_SOLVES)
+        # The points of a curve depend on the grid, so all callers start from that of the optimum.
+        paced_problem = with_time_shared(problem.suited_to(NO_STRATEGY), USUAL_SOLVES)
         corners = efficient_points(paced_problem, trade_off, runner)
         icers = [dearer.icer_over(cheaper) for cheaper, dearer in pairwise(corners)]
         strategies = []

@@ -1,1 +1,1 @@
-"""The value of information about chance nodes. That about parameters is in the package `uncertainty`."""
+"""The value of information about chance nodes or parameters, and that of a study."""

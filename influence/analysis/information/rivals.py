@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from influence.analysis.batch.memory import Values, point_count
+from influence.analysis.batch.memory import Values, point_at, point_count
 from influence.analysis.batch.pacing import with_time_capped
 from influence.analysis.batch.points import in_batches
 from influence.analysis.batch.runner import Runner
@@ -34,7 +34,7 @@ def find_rivals(runner: Runner, problem: Problem, samples: Values, learnt: Colle
 
     def optimum_at(belief: int) -> Strategy:
         runner.require_time("finding candidate strategies")
-        return Solution.of(paced.at({name: float(values[belief]) for name, values in beliefs.items()})).strategy
+        return Solution.of(paced.at(point_at(beliefs, belief))).strategy
 
     def best_of(some: Sequence[Strategy]) -> np.ndarray:
         return evaluate_strategies(runner, "the candidates", problem, beliefs, some)[0].max(0)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from attrs import frozen
 
-from influence.analysis.batch.memory import Values, point_count
+from influence.analysis.batch.memory import Values, point_count, some_points
 from influence.analysis.batch.pacing import with_time_capped
 from influence.analysis.batch.points import in_batches
 from influence.analysis.batch.runner import Runner
@@ -221,7 +221,7 @@ def _affordable_draws(problem: Problem, samples: Values, strategies: Sequence[St
     count, fewest = point_count(samples), DRAWS.one_by_one
     if count <= fewest:
         return count
-    trial = problem.at({name: draws[:fewest] for name, draws in samples.items()})
+    trial = problem.at(some_points(samples, slice(fewest)))
     seconds_each = sum(evaluation_cost(trial.network(strategy)).seconds for strategy in strategies) / fewest
     while count > fewest and count * seconds_each > VALUING_SHARE * problem.limits.seconds:
         count //= 2

@@ -26,6 +26,8 @@ CELLS_PER_FAMILY = 10_000  # as long as its share of a round takes, however few 
 NUDGE = 1e-7
 LEAST_SHARE_KEPT = 0.01
 FEWEST_ROUNDS = 10  # for which there must be time
+# A family with no scope has nothing to infer, but this node of one state lets it be propagated like the others.
+NO_NODE = "\0none"
 
 ByKey = dict[str, np.ndarray]
 
@@ -88,9 +90,8 @@ class ExpectationMaximisation:
 
     def _plan(self) -> None:
         """Order the propagation, and split the incomplete cases into chunks, unless that passes the limits."""
-        # A family with no scope has nothing to infer, but a node of one state lets it be propagated like the others.
-        scopes = [family.scope or ("\0none",) for family in self.families] + [(name,) for name in self.sizes]
-        self.propagation = CasePropagation({**self.sizes, "\0none": 1}, [*scopes, ("\0none",)])
+        scopes = [family.scope or (NO_NODE,) for family in self.families] + [(name,) for name in self.sizes]
+        self.propagation = CasePropagation({**self.sizes, NO_NODE: 1}, [*scopes, (NO_NODE,)])
         cells, count = self.propagation.cells, len(self.incomplete.weights)
         at_once = max(CELLS_AT_ONCE // cells, FEWEST_CASES_AT_ONCE)
         seconds = costs.SECONDS_PER_CASE_CELL * cells * count

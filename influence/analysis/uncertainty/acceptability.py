@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from influence.analysis.batch.answers import distinct_choices
-from influence.analysis.batch.memory import Values
+from influence.analysis.batch.memory import Values, point_at, point_count, some_points
 from influence.analysis.batch.points import in_batches, solve_at_points
 from influence.analysis.batch.runner import Runner
 from influence.analysis.cost_effectiveness.dichotomic_search import efficient_points
@@ -131,11 +131,11 @@ def acceptability_curve(
     ratios = np.linspace(0, max_ratio or _default_max_ratio(problem, trade_off, runner), RATIO_COUNT)
     used = slice(MOST_DRAWS.chosen(in_batches(problem, samples)))
     weights = normalised_weights(log_weights[used])
-    pool = _Pool(runner, problem, {name: draws[used] for name, draws in samples.items()}, trade_off, ratios)
+    pool = _Pool(runner, problem, some_points(samples, used), trade_off, ratios)
 
     exact = True
     if listed := every_strategy(problem, list(samples)):
-        pool.add(listed, keeps_ties=True)
+        pool.add_all(listed)
         optima, first_choices = pool.best_benefits(), first_options(problem, listed)[pool.best()]
     else:
         question = partial(_optima_by_ratio, trade_off, ratios.tolist())
@@ -179,19 +179,30 @@ class _Pool:
         self.trade_off = trade_off
         self.ratios = ratios
         self.strategies: list[Strategy] = []
-        self.criteria = np.empty((2, 0, len(next(iter(samples.values())))))
+        self.criteria = np.empty((2, 0, point_count(samples)))
 
-    def add(self, strategies: Sequence[Strategy], keeps_ties: bool = False) -> None:
-        """Add each strategy that no draw forbids and, unless it `keeps_ties`, that differs in outcome from the rest."""
-        strategies = [each for each in strategies if not any(map(each.is_identical_to, self.strategies))]
+    def add_all(self, strategies: Sequence[Strategy]) -> None:
+        """Add each strategy that no draw forbids."""
+        for strategy, criteria in self._allowed(strategies):
+            self._append(strategy, criteria)
+
+    def add(self, strategies: Sequence[Strategy]) -> None:
+        """Add each strategy that no draw forbids, unless it has the same outcomes as one that is there."""
+        new = [each for each in strategies if not any(map(each.is_identical_to, self.strategies))]
+        for strategy, criteria in self._allowed(new):
+            if not np.isclose(self.criteria, criteria[:, None], LONG_SUM_ROUNDING, 0).all(axis=(0, 2)).any():
+                self._append(strategy, criteria)
+
+    def _allowed(self, strategies: Sequence[Strategy]) -> list[tuple[Strategy, np.ndarray]]:
+        """Return the strategies that no draw forbids, each with its criteria in every draw."""
         if not strategies:
-            return
-        found = evaluate_criteria(self.runner, WHAT, self.problem, self.samples, strategies)
-        for strategy, own in zip(strategies, found.swapaxes(0, 1)):
-            is_repeat = np.isclose(self.criteria, own[:, None], LONG_SUM_ROUNDING, 0).all(axis=(0, 2)).any()
-            if np.isfinite(own).all() and (keeps_ties or not is_repeat):
-                self.strategies.append(strategy)
-                self.criteria = np.concatenate([self.criteria, own[:, None]], axis=1)
+            return []
+        found = evaluate_criteria(self.runner, WHAT, self.problem, self.samples, strategies).swapaxes(0, 1)
+        return [(strategy, criteria) for strategy, criteria in zip(strategies, found) if np.isfinite(criteria).all()]
+
+    def _append(self, strategy: Strategy, criteria: np.ndarray) -> None:
+        self.strategies.append(strategy)
+        self.criteria = np.concatenate([self.criteria, criteria[:, None]], axis=1)
 
     def add_best_on_average(self) -> bool:
         """Add the strategy that is best on average at each ratio, and return whether each was found."""
@@ -207,7 +218,7 @@ class _Pool:
         """Add the optima of the draws in which every candidate falls short, the furthest short first."""
         while len(self.strategies) < MOST_CANDIDATES and (shortfalls := self.shortfalls(optima)).any():
             at, draw = np.unravel_index(shortfalls.argmax(), shortfalls.shape)
-            there = self.problem.at({name: float(draws[draw]) for name, draws in self.samples.items()})
+            there = self.problem.at(point_at(self.samples, int(draw)))
             count = len(self.strategies)
             self.add([Solution.of(self.trade_off.weighted(there, 1, float(self.ratios[at]))).strategy])
             if len(self.strategies) == count:
@@ -224,11 +235,11 @@ class _Pool:
         return np.array([first_best(each, term_sizes(each), axis=0) for each in map(self.benefits, self.ratios)])
 
     def best_benefits(self) -> np.ndarray:
-        """Return the net benefits of those."""
+        """Return the best strategy's net benefit, with a row for each ratio and a column for each draw."""
         return np.array([self.benefits(ratio).max(axis=0) for ratio in self.ratios])
 
     def shortfalls(self, optima: np.ndarray) -> np.ndarray:
-        """Return how far those fall short of the optima."""
+        """Return how far the best net benefits fall short of the optima."""
         size = np.abs(self.criteria).max() * (1 + self.ratios[:, None])
         return without_rounding(optima - self.best_benefits(), size, LONG_SUM_ROUNDING).clip(min=0)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from influence.analysis.batch.memory import Values
+from influence.analysis.batch.memory import Values, point_at, some_points
 from influence.analysis.batch.points import batch_length, by_linearity, keeps_shape
 from influence.analysis.batch.runner import Runner
 from influence.analysis.uncertainty.hidden_runs import TIME_SHARE
@@ -78,11 +78,8 @@ def candidate_strategies(base: Solution, samples: Values, choice_codes: np.ndarr
     one_for_each_choice = np.unique(choice_codes, return_index=True)[1].tolist()
     first_few = range(min(len(choice_codes), CANDIDATE_DRAWS))
     chosen_draws = list(dict.fromkeys([*one_for_each_choice, *first_few]))[:CANDIDATE_DRAWS]
-    strategies = [base.strategy]
-    for draw in chosen_draws:
-        point = {name: float(draws[draw]) for name, draws in samples.items()}
-        strategies.append(Solution.of(base.problem.quiet().at(point)).strategy)
-    return distinct(strategies)
+    optima = [Solution.of(base.problem.quiet().at(point_at(samples, draw))).strategy for draw in chosen_draws]
+    return distinct([base.strategy, *optima])
 
 
 def _mean(values: np.ndarray, weights: np.ndarray) -> float:
@@ -105,7 +102,7 @@ def proven_best(problem: Problem, samples: Values, time_share: float) -> Strateg
 def as_solution(problem: Problem, samples: Values, strategy: Strategy, value: float) -> Solution:
     """Return `strategy` as a solution over the first few draws, to read its rules from."""
     if evaluates_in_batches(problem, list(samples)):
-        batch = problem.at({name: draws[:SHOWN_DRAWS] for name, draws in samples.items()})
+        batch = problem.at(some_points(samples, slice(SHOWN_DRAWS)))
         problem = batch.with_hidden_draws(batch_length(batch))
     return Solution(problem.quiet(), Outcome(value, value, strategy))
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from influence.analysis.batch.answers import distinct_choices, object_array
-from influence.analysis.batch.memory import Values
+from influence.analysis.batch.memory import Values, some_points
 from influence.analysis.batch.points import by_linearity, solve_at_points
 from influence.analysis.batch.runner import Runner
 from influence.analysis.sensitivity.axes import Axis
@@ -85,7 +85,7 @@ def first_options(problem: Problem, listed: Sequence[Strategy]) -> np.ndarray:
 
 def require_valid_draws(runner: Runner, problem: Problem, samples: Values) -> None:
     """Refuse a draw that spoils a table which bears on nothing, and so is never built in valuing a strategy."""
-    batch = problem.at({name: draws[:2] for name, draws in samples.items()})
+    batch = problem.at(some_points(samples, slice(2)))
     if _unused_drawn_tables(batch):
         solve_draws(runner, problem, samples)
 

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from attrs import frozen
 
-from influence.analysis.batch.memory import Values
+from influence.analysis.batch.memory import Values, some_points
 from influence.analysis.batch.points import largest_error
 from influence.analysis.batch.runner import Runner
 from influence.analysis.uncertainty.monte_carlo import MonteCarloEstimate
@@ -71,4 +71,4 @@ def error_over_draws(runner: Runner, problem: Problem, samples: Values, values: 
     """Return the largest error that continuous nodes cause in the draws where `values` or a parameter is extreme."""
     extremes = [int(at) for each in (values, *samples.values()) for at in (each.argmin(), each.argmax())]
     chosen = list(dict.fromkeys(extremes))[:MOST_ERROR_DRAWS]
-    return largest_error(runner, problem, {name: draws[chosen] for name, draws in samples.items()})
+    return largest_error(runner, problem, some_points(samples, chosen))

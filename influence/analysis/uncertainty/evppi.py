@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from influence.analysis.batch.memory import Values
+from influence.analysis.batch.memory import Values, some_points
 from influence.analysis.batch.points import ask
 from influence.analysis.batch.runner import Runner
 from influence.analysis.uncertainty.best_on_average import FindCandidates
@@ -156,7 +156,7 @@ def _repeat_optima(problem: Problem, samples: Values, points_per_repeat: int) ->
     optima = np.empty(REPEATS)
     for repeat in range(REPEATS):
         points = slice(repeat * points_per_repeat, (repeat + 1) * points_per_repeat)
-        batch = problem.quiet().at({name: draws[points] for name, draws in samples.items()})
+        batch = problem.quiet().at(some_points(samples, points))
         optima[repeat] = batch.with_hidden_draws(points_per_repeat).batch_optimum().values.item()
     return optima
 

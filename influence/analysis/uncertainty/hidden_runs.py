@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from influence.analysis.batch.memory import Measure, Values, point_count
+from influence.analysis.batch.memory import Measure, Values, point_count, some_points
 from influence.analysis.batch.runner import Runner
 from influence.analysis.uncertainty.strategy_values import evaluates_in_batches
 from influence.engine import Problem
@@ -26,7 +26,7 @@ def run_memory_measure(problem: Problem, samples: Values, run_length: int, runne
     if not evaluates_in_batches(problem, list(samples)):
         return None
     run_count = point_count(samples) // run_length
-    trial_samples = {name: draws[: TRIAL_RUNS * run_length] for name, draws in samples.items()}
+    trial_samples = some_points(samples, slice(TRIAL_RUNS * run_length))
     trial = problem.at(trial_samples).with_hidden_draws(run_length)
     # Each parameter has runs of its own to solve, and they all share the time.
     seconds = runner.limits.seconds * TIME_SHARE * TRIAL_RUNS / run_count / len(samples)

@@ -56,14 +56,10 @@ def position_among(listed: Sequence[Strategy], solution: Solution) -> int:
     for name in solution.problem.open_decisions:
         policy = solution.strategy.policy_tables()[name]
         # An input that is fixed has shrunk to one state.
-        taken[name] = int(
-            policy.choices[
-                *(min(taken.get(each, 0), size - 1) for each, size in zip(policy.inputs, policy.choices.shape))
-            ]
-        )
-    return next(
-        at for at, each in enumerate(listed) if all(each.policies[name].choices == taken[name] for name in taken)
-    )
+        situation = [min(taken.get(each, 0), size - 1) for each, size in zip(policy.inputs, policy.choices.shape)]
+        taken[name] = int(policy.choices[*situation])
+    is_alike = [all(each.policies[name].choices == option for name, option in taken.items()) for each in listed]
+    return is_alike.index(True)
 
 
 def evaluate_criteria(

@@ -29,6 +29,11 @@ def test_what_bears_on_the_choice_ranks_first():
     assert bars[0].loss == approx(bars[0].at_high - kept.value) and bars[3].loss == 0
 
 
+def test_a_range_keeps_ends_that_have_many_digits():
+    result = influence.tornado("box", {"draw_cost": (1 / 30, 1 / 3)}, plan="single", points=2)
+    assert {1 / 30, 1 / 3} in [set(bar.points) for bar in result.bars] and "0.33333" in str(result)
+
+
 def test_a_comparison_equals_single_solves():
     def increment(**values):
         new, old = (influence.solve("screening", set=values, fix={"programme": each}) for each in ("scan", "swab"))

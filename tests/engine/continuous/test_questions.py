@@ -144,6 +144,16 @@ def test_the_frontier_of_a_cut_off_follows_its_curve():
     assert frontier.strategies[frontier.best].criteria == approx(influence.solve(model).criteria)
 
 
+def test_the_frontier_under_a_requirement_is_the_one_that_a_report_finds_from_the_solution():
+    content = influence.to_dict(influence.load("cutoff"))
+    content["criteria"] = {"cost": {"weight": -1}, "health": {"weight": 1}}
+    content["utilities"]["outcome"]["criterion"] = "health"
+    content["utilities"]["fee"] = {"criterion": "cost", "value": "5 * treat"}
+    model = influence.from_dict(content | {"require": ["P(treat | sick) >= 60%"]})
+    asked, reported = influence.frontier(model), influence.Frontier.of(influence.solve(model).problem)
+    assert [each.ratio for each in asked.strategies] == [each.ratio for each in reported.strategies]
+
+
 @pytest.mark.filterwarnings("error")
 def test_a_forbidden_range_and_a_cut_off_at_zero():
     content = document({"x": "normal(0, 1)"}, "forbidden if go and x > 1.3 else go * x", ["x"])

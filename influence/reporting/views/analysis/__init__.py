@@ -1,1 +1,1 @@
-"""Views of the analyses. Each has `body`: its blocks without the opening, main chart first."""
+"""Views of the analyses. What a report shows of one is a public function of its module."""

@@ -37,7 +37,7 @@ def body(result: Frontier) -> Iterator[Block]:
     """Yield the answer without its opening."""
     yield Paragraph(_lead(result), "lead")
     yield from caveats(result.problem, result.gap)
-    yield figure(result)
+    yield _figure(result)
     yield _strategy_table(result)
     yield from _step_table(result)
     yield from _choice_table(result)
@@ -209,7 +209,7 @@ def _place(trade_off: TradeOff, strategy: FrontierStrategy) -> tuple[float, floa
     return strategy.criteria[trade_off.effect], strategy.criteria[trade_off.cost]
 
 
-def figure(result: Frontier) -> Figure:
+def _figure(result: Frontier) -> Figure:
     """Return the chart of the cost-effectiveness plane."""
     alt = "Cost against effect, with the efficient strategies joined by a line."
     return chart("frontier", "Efficient frontier", alt, partial(_draw, result), height=4)

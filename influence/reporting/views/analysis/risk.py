@@ -63,8 +63,8 @@ def comparison(result: Risk) -> Iterator[Block]:
     yield from caveats(result.problem, result.gap)
     if result.optimum is None and result.subject is None:
         yield Paragraph("The optimum is past the limits, so it is not shown; 'influence solve' says why.", "note")
-    yield figure(result)
-    yield summary_table(result)
+    yield _figure(result)
+    yield _summary_table(result)
     yield from _option_table(result)
 
 
@@ -173,7 +173,7 @@ def _level(probability: float) -> str:
     return f"{probability * 100:g}%"
 
 
-def summary_table(result: Risk) -> Table:
+def _summary_table(result: Risk) -> Table:
     """Return the table with a column of figures for each profile."""
     figures = [_figures(result, profile) for profile in result.profiles]
     rows = [[title, *(column[title] for column in figures)] for title in figures[0]]
@@ -252,7 +252,7 @@ def _scenario_table(problem: Problem, scenarios: list[PayoffScenario], whose: st
     return Table(columns, rows, f"Events that contribute most{whose}", "Whole scenarios are too many to rank.")
 
 
-def figure(result: Risk) -> Figure:
+def _figure(result: Risk) -> Figure:
     """Return the chart with a cumulative curve for each profile."""
     alt = "For each strategy, the chance of an outcome this bad or worse."
     return chart("risk", "Risk profile", alt, partial(_draw, result))

@@ -37,10 +37,10 @@ HAIRLINE = 0.03  # of a chart's height
 @view.register
 def show(result: Sweep) -> Iterator[Block]:
     yield from opening(result.problem)
-    yield from body(result)
+    yield from _body(result)
 
 
-def body(result: Sweep) -> Iterator[Block]:
+def _body(result: Sweep) -> Iterator[Block]:
     """Yield the blocks that follow the opening."""
     yield Paragraph(_headline(result), "lead")
     if asked := result.asked:

@@ -50,7 +50,7 @@ def body(result: Tornado) -> Iterator[Block]:
         yield Paragraph(f"Even one more or less in {decision.title} counts as a change of advice.")
     yield from caveats(result.problem, result.gap, result.range_error)
     yield from moving_choices(result.problem)
-    yield figure(result)
+    yield _figure(result)
     if result.bars:
         yield _swing_table(result)
     if changing:
@@ -168,7 +168,7 @@ def _drawn_bars(result: Tornado) -> list[DrawnBar]:
     return sorted(bars, key=lambda bar: (not bar.marks, -bar.loss, bar.extremes[0] - bar.extremes[1]))[:MOST_BARS]
 
 
-def figure(result: Tornado) -> Figure:
+def _figure(result: Tornado) -> Figure:
     """Return the chart of the bars that matter most."""
     alt = "A bar for each input, spanning the values that its range leads to. Those that change the advice are on top."
     height = bars_height(min(len(result.bars) + len(result.nodes), MOST_BARS)) + 0.6

@@ -27,13 +27,13 @@ MOST_BARS = 15
 def show(result: ValueOfInformation) -> Iterator[Block]:
     """Yield the whole answer of `influence voi`."""
     yield from opening(result.problem)
-    yield from body(result)
+    yield from _body(result)
     if titles := drawn_titles(result.problem, drawn_parameters(result.problem)):
         text = f"This is at the stated values of {titles}; 'influence uncertainty' gives the value of knowing them."
         yield Paragraph(text, "note")
 
 
-def body(result: ValueOfInformation) -> Iterator[Block]:
+def _body(result: ValueOfInformation) -> Iterator[Block]:
     """Yield the answer without its opening."""
     problem = result.problem
     if result.value is not None:
