@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from influence.engine.sampling.sampler import ForwardSampler
 
 FEWEST_EFFECTIVE = 100  # histories; with fewer, a standard error is itself too unsure to be shown
+MOST_MISSED_SHARE = 0.1
 TIME_SHARE = 0.25  # of the limit, for an estimate that is asked for by itself
 RARE_EVIDENCE = "the evidence is too rare to be simulated, or is impossible"
 RARE_LOSSES = "at this risk tolerance the value rests on outcomes that are too rare to be simulated"
@@ -184,11 +185,16 @@ def _missed_share(sampler: "ForwardSampler", log_weights: np.ndarray) -> float:
     """Return the share of the posterior that a sample may have missed, or refuse a sample that is too poor."""
     _require_effective(normalised(log_weights), RARE_EVIDENCE)
     missed = sampler.missed_share(log_weights)
-    _require_effective(np.array([missed]), RARE_EVIDENCE)
+    if missed > MOST_MISSED_SHARE:
+        raise _refusal(RARE_EVIDENCE)
     return missed
 
 
 def _require_effective(shares: np.ndarray, cause: str) -> None:
     """Refuse an estimate in which a few histories have much of the weight."""
     if not 0 < shares @ shares <= 1 / FEWEST_EFFECTIVE:
-        raise LimitError(f"an exact answer is past the limits, and {cause}", remedies=[Increase("time_limit")])
+        raise _refusal(cause)
+
+
+def _refusal(cause: str) -> LimitError:
+    return LimitError(f"an exact answer is past the limits, and {cause}", remedies=[Increase("time_limit")])

@@ -15,17 +15,17 @@ STARTS, MOST_SWEEPS = 500, 20
 HOTTEST = 4.0  # the temperature of the first sweep, which falls to 1
 GREEDY_SWEEPS = 2  # that follow, and take each variable's likeliest state
 FOR_ZERO = 1e-6  # of a table's least other entry: it stands for a 0, so that the search can cross what is impossible
-LEAST_HEIGHT = 1e-4  # beside the highest, for an explanation to matter
+LEAST_SHARE = 1e-6  # for an explanation to matter
 
 
 class Explanations(NamedTuple):
-    """Histories of the causes of the evidence, likeliest first, and each one's share of their probability."""
+    """Histories of the causes of the evidence, and the share of the posterior that each stands for."""
 
     histories: Histories
     shares: np.ndarray
 
-    def states_in(self, rank: int) -> dict[int, int]:
-        return {variable: int(states[rank]) for variable, states in self.histories.items()}
+    def states_in(self, number: int) -> dict[int, int]:
+        return {variable: int(states[number]) for variable, states in self.histories.items()}
 
 
 class ExplanationSearch:
@@ -48,22 +48,22 @@ class ExplanationSearch:
         self.free = [at for at in self._causes if 1 < network.sizes[at] <= most_states and at not in held]
 
     def run(self, starts: Histories, seconds: float) -> Explanations:
-        """Return the likely histories that `STARTS` others lead to, in about so many seconds.
+        """Return the histories that `STARTS` others lead to, in about so many seconds.
 
-        They are the peaks, and what was drawn at a temperature of 1, since a rival may lie right beside a peak.
+        Those that climb to the same peak of the posterior divide its share, which goes by its height. The peaks
+        themselves would not do: among many variables a peak is far from typical, and so is its weight.
         """
         sweeps = min(int(seconds / self._sweep_seconds()), MOST_SWEEPS)
         causes = {at: starts[at] for at in self._causes if at in starts}
         drawn = self._swept(causes, [*np.geomspace(HOTTEST, 1, sweeps), 1])
         peaks = self._swept(drawn, [0] * GREEDY_SWEEPS)
-        distinct = np.unique([np.concatenate([drawn[at], peaks[at]]) for at in causes], axis=1)
-        found = {at: states.astype(causes[at].dtype) for at, states in zip(causes, distinct)}
-        heights = np.zeros(distinct.shape[1])
-        for owner in self._tables:
-            heights += log_of(self._entries(owner, found))
-        in_order = np.argsort(-heights, kind="stable")
-        kept = in_order[heights[in_order] > heights.max() + np.log(LEAST_HEIGHT)]
-        return Explanations({at: states[kept] for at, states in found.items()}, normalised(heights[kept]))
+        _, peak_of, climbers = np.unique(list(peaks.values()), axis=1, return_inverse=True, return_counts=True)
+        shares = normalised(self._log_probabilities(peaks) - np.log(climbers[peak_of.ravel()]))
+        kept = (shares > LEAST_SHARE) & (self._log_probabilities(drawn) > -np.inf)
+        return Explanations({at: states[kept] for at, states in drawn.items()}, shares[kept])
+
+    def _log_probabilities(self, histories: Histories) -> np.ndarray:
+        return sum((log_of(self._entries(owner, histories)) for owner in self._tables), np.zeros(STARTS))
 
     def _swept(self, starts: Histories, temperatures: list[float]) -> Histories:
         """Return the histories after a sweep of Gibbs sampling at each temperature."""

@@ -72,7 +72,7 @@ class ForwardSampler:
         pilot = self._pilot()
         log_mean_weight = np.logaddexp.reduce(self.log_weights(pilot, STARTS)) - math.log(STARTS)
         explanations = search.run(pilot, max(SEARCH_SHARE * time_limit, GRACE_SECONDS / 2))
-        most_proposals = min(room // self._steering.memory, MOST_PROPOSALS) if self._steering.guides else 1
+        most_proposals = min(room / self._steering.memory, MOST_PROPOSALS) if self._steering.guides else 1
         is_underrated = np.ones(len(explanations.shares), bool)
         for _ in range(1, int(most_proposals)):
             log_weights = self._log_weights_if_drawn(explanations)

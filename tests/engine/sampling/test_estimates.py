@@ -157,3 +157,16 @@ def test_no_proposal_is_kept_that_only_slows_the_draws(monkeypatch):
     errors = influence.query(model, given=given, **TOO_LITTLE_TIME).errors
     monkeypatch.setattr("influence.engine.sampling.sampler.LEAST_GAIN", 1e-9)
     assert errors.evidence < influence.query(model, given=given, **TOO_LITTLE_TIME).errors.evidence / 1.5
+
+
+def test_a_peak_that_is_far_from_typical_is_no_reason_to_refuse():
+    builder, table = influence.Builder(), [[[0.7, 0.3], [0.5, 0.5]], [[0.5, 0.5], [0.7, 0.3]]]
+    for pair in range(800):
+        builder.chance(f"a{pair}", [0, 1], table=[0.7, 0.3]).chance(f"b{pair}", [0, 1], table=[0.7, 0.3])
+        for sign in "xy":
+            builder.chance(f"{sign}{pair}", [0, 1], parents=[f"a{pair}", f"b{pair}"], table=table)
+    given = {f"{sign}{pair}": 0 for pair in range(800) for sign in "xy"}
+    beliefs = influence.query(builder.build(), ["a0"], given=given, **TOO_LITTLE_TIME)
+    joint = np.outer([0.7, 0.3], [0.7, 0.3]) * np.array(table)[..., 0] ** 2
+    assert beliefs.errors.arrays["a0"].max() < 0.02
+    assert beliefs.arrays["a0"] == approx(joint.sum(1) / joint.sum(), abs=0.04)
