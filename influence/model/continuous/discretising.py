@@ -17,7 +17,8 @@ from influence.model.binding.quantities import inlining
 from influence.model.continuous.breakpoints import breakpoints
 from influence.model.continuous.intervals import Intervals, ValueRange, intervals_between
 from influence.model.continuous.pilot import Pilot
-from influence.model.continuous.sample import joint_draws, switch_slopes, tail_directions, utility_slopes
+from influence.model.continuous.sample import joint_draws
+from influence.model.continuous.tail_directions import Slopes, tail_directions
 from influence.model.distributions.family import Tails
 from influence.model.nodes import CHANCE, DECISION, Node
 from influence.model.specification.definitions import FullTable
@@ -121,10 +122,9 @@ class Discretiser(Generic[Bound]):
 
     @cached_property
     def _directions(self) -> list[np.ndarray]:
-        slopes = [*switch_slopes(self.source, self._pilot, self.sampled)]
-        if self.needs_tails_of_total:
-            slopes += utility_slopes(self.source, self._pilot, self.sampled)
-        return tail_directions(slopes)
+        slopes = Slopes(self.source, self._pilot, self.sampled)
+        of_total = slopes.of_utilities() if self.needs_tails_of_total else []
+        return tail_directions([*slopes.of_sharp_changes(), *of_total, *slopes.of_seen(self._seen)])
 
     @cached_property
     def _readings(self) -> set[str]:

@@ -138,3 +138,17 @@ def test_the_error_under_a_requirement_holds_without_counting_the_noise_of_the_s
     content, optimum, requirement = capped_loss(np.random.default_rng(seed))
     solution = solved(content, require=requirement, time_limit=2)
     assert abs(solution.value - optimum) <= solution.error < 0.008 * optimum
+
+
+def test_rare_evidence_on_a_formula_of_many_nodes_is_possible():
+    content = document(FOUR_NORMALS, "x0") | {"formulas": {"total_load": "x0 + x1 + x2 + x3"}}
+    solution = solved(content, given={"total_load": ">9"}, time_limit=2)
+    expected = np.exp(-(4.5**2) / 2) / (2 * np.pi) ** 0.5 / special.ndtr(-4.5) / 2
+    assert abs(solution.value - expected) <= solution.error < 0.5
+
+
+def test_a_gain_that_only_a_rare_reading_of_many_nodes_shows_is_found():
+    chance = FOUR_NORMALS | {"y": "normal(x0 + x1 + x2 + x3, 0.2)"}
+    solution = solved(document(chance, "go * (x0 + x1 + x2 + x3 - 8)", observes=["y"]), time_limit=2)
+    expected = gain(-8, 4 / np.hypot(2, 0.2))
+    assert abs(solution.value - expected) <= solution.error < expected
