@@ -63,6 +63,7 @@ from influence.api.builder import Builder as Builder
 from influence.api.converting import Conversion as Conversion
 from influence.api.converting import convert as convert
 from influence.api.drawings import draw as draw
+from influence.api.learning import fit as fit
 from influence.api.models import from_dict as from_dict
 from influence.api.models import init as init
 from influence.api.models import load as load
@@ -82,7 +83,6 @@ from influence.api.solving import solve as solve
 from influence.api.structure import check as check
 from influence.api.structure import relevance as relevance
 from influence.api.structure import table as table
-from influence.api.studies import fit as fit
 from influence.api.studies import study as study
 from influence.engine import Attainment as Attainment
 from influence.engine.method import CostEstimate as CostEstimate

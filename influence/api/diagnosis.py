@@ -13,9 +13,11 @@ def with_diagnosis(
     if condition is None and choice is None:
         return model
     loaded = load(model, max_memory=max_memory)
-    own = loaded.accuracy
-    sought = own and own.condition if condition is None else read_condition(condition)
-    positive = own and own.choice if choice is None else read_condition(choice)
+    sought, positive = (loaded.accuracy.condition, loaded.accuracy.choice) if loaded.accuracy else (None, None)
+    if condition is not None:
+        sought = read_condition(condition)
+    if choice is not None:
+        positive = read_condition(choice)
     if not (sought and positive):
         remedy = Use("choice", "DECISION=OPTION") if sought else Use("condition", "NODE=STATE")
         raise InfluenceError("sensitivity and specificity need both a condition and a choice", remedies=[remedy])

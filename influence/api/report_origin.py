@@ -64,7 +64,7 @@ def _options(scenario: Mapping[str, object], diagram: Diagram) -> Iterator[str]:
         yield f"{name}={value}"
     if scenario.get("ignore_require"):
         yield "--ignore-require"
-    for keyword in ("memory", "max_memory", "time_limit"):
+    for keyword in ("memory", "max_memory", "time_limit", "tolerance"):
         if scenario.get(keyword) is not None:
             yield f"--{keyword.replace('_', '-')}"
             yield str(scenario[keyword]).removesuffix(".0")

@@ -8,13 +8,14 @@ from attrs import evolve
 from influence.api.arguments.keywords import checks_keywords
 from influence.api.arguments.policies import PolicyLike, named_strategies
 from influence.api.arguments.scenario import Scenario, pose
+from influence.api.arguments.study_design import Sizes, typed_design
 from influence.api.arguments.values import Rate, read_names
 from influence.api.diagnosis import with_diagnosis
 from influence.api.goals import Requirements, read_goal
 from influence.api.models import ModelLike, PathName
 from influence.api.plans.report import PlanRequest
 from influence.api.report_origin import origin_of
-from influence.api.studies import Sizes, study, typed_design
+from influence.api.studies import study
 from influence.engine import Problem
 from influence.inspection.open_lot import has_plans
 from influence.model.errors import InfluenceError

@@ -146,6 +146,10 @@ def test_any_diagram_gets_a_report():
     assert reported >= 30
 
 
+def test_its_own_command_keeps_the_tolerance():
+    assert "--tolerance 1%" in str(influence.report("cutoff", tolerance="1%"))
+
+
 def test_its_own_command_gives_the_same_bytes(tmp_path, monkeypatch):
     (tmp_path / "private").mkdir()
     source = shutil.copy(shipped_models()["oil"], tmp_path / "private/my well.yaml")
