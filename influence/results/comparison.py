@@ -64,8 +64,8 @@ class Comparison(Displayed):
         """Return the JSON of `influence evaluate`."""
         optimum = None
         if best := self.optimum:
-            optimum = {**_figures(best), "guarantee": best.guarantee, "upper_bound": best.upper_bound}
-            optimum["cut_short"] = best.cut_short
+            bound = None if best.guarantee == "approximate" else best.upper_bound
+            optimum = {**_figures(best), "guarantee": best.guarantee, "upper_bound": bound, "cut_short": best.cut_short}
         return {
             "expected_utility": self.expected_utility,
             "error": next(iter(self.candidates.values())).error,

@@ -72,9 +72,8 @@ class Solution(Displayed):
 
         It has no answer to a test or a choice that it would not make, so after one a better strategy may take over.
         """
-        followed = cls.of(problem.with_goal(NO_GOAL), overall.strategy)
-        suited = followed.problem.with_goal(problem.goal)
-        value = suited.value_of(followed.strategy) if problem.goal.maximizes else followed.value
+        followed = overall.followed_in(problem)
+        suited, value = followed.problem, followed.value
         outcome = evolve(overall.outcome.worth(value), strategy=followed.strategy, shortfalls={})
         solution = cls(suited, outcome, regridded(overall.partial, suited.diagram), overall=overall)
         if overall.partial.decisions or not solution.departures:
@@ -87,6 +86,13 @@ class Solution(Displayed):
         if excess or exceeds(best.value - (best.error or 0.0), value, OPTIMALITY_GAP):
             return cls(rival.with_goal(problem.goal), best, overall=overall)
         return solution
+
+    def followed_in(self, problem: Problem) -> "Solution":
+        """Return its strategy as the answer to a problem with more evidence, whatever its requirements."""
+        followed = Solution.of(problem.with_goal(NO_GOAL), self.strategy)
+        suited = followed.problem.with_goal(problem.goal)
+        value = suited.value_of(followed.strategy) if problem.goal.maximizes else followed.value
+        return Solution(suited, evolve(followed.outcome, value=value, strategy=followed.strategy))
 
     def _excess_tests(self) -> str | None:
         """Return how the strategy goes past a `max_tests` after the tests whose results are given, if it does."""

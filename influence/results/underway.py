@@ -8,7 +8,6 @@ from influence.engine import Attainment, Problem
 from influence.model.budget.limits import Limits
 from influence.model.errors import ImpossibleEvidenceError
 from influence.model.json_types import JsonObject
-from influence.model.specification.requirements import NO_GOAL
 from influence.results.next_move import implied_options
 from influence.results.requirements import Prices
 from influence.results.rules import PolicyTable
@@ -26,15 +25,6 @@ class SolutionUnderway(Solution):
     """
 
     _from_start: Solution = field(kw_only=True)
-
-    @classmethod
-    def following(cls, from_start: Solution, problem: Problem) -> "SolutionUnderway":
-        """Value a solution's strategy given all the evidence of `problem`."""
-        followed = Solution.of(problem.with_goal(NO_GOAL), from_start.strategy)
-        suited = followed.problem.with_goal(problem.goal)
-        value = suited.value_of(followed.strategy) if problem.goal.maximizes else followed.value
-        outcome = evolve(followed.outcome, value=value, strategy=followed.strategy)
-        return cls(suited, outcome, from_start=from_start)
 
     @property
     def from_start(self) -> Solution:
@@ -107,7 +97,9 @@ def _followed(problem: Problem) -> Solution:
     if not (late := late_evidence(problem)):
         return Solution.of(problem)
     early = problem.conditions.without_evidence_on(late)
-    return SolutionUnderway.following(Solution.of(problem.under(early)), problem)
+    from_start = Solution.of(problem.under(early))
+    followed = from_start.followed_in(problem)
+    return SolutionUnderway(followed.problem, followed.outcome, from_start=from_start)
 
 
 def late_evidence(problem: Problem) -> list[str]:

@@ -13,7 +13,7 @@ from influence.reporting.blocks import Block, Heading, Paragraph
 from influence.reporting.figures.outline import Outline, core, outline
 from influence.reporting.layouts.html import to_fragment
 from influence.reporting.views.common.next_move import implied_note, late_evidence_note, staged_note
-from influence.reporting.views.common.scenario import conditions_text
+from influence.reporting.views.common.scenario import conditions_text, model_notes
 from influence.reporting.views.results.recommendation import recommendation
 from influence.reporting.views.results.requirements import goal_blocks, rules_note
 from influence.reporting.views.results.strategy import merged_rule_tables, strategy_picture
@@ -82,6 +82,7 @@ def _awaited(scene: Scene) -> JsonObject | None:
 
 def _panel(scene: Scene, solution: Solution) -> Iterator[Block]:
     yield Heading(f"The best {scene.problem.strategy_noun}" if scene.staged else "The whole strategy")
+    yield from model_notes(scene.problem)
     yield from implied_note(solution)
     if scene.move:
         yield from staged_note(scene.move, scene.problem)

@@ -23,8 +23,9 @@ from influence.reporting.figures.charts import chart
 from influence.reporting.numbers import amount, in_unit
 from influence.reporting.views.analysis.tornado import MOST_BARS, DrawnBar, draw_bar, ends_legend
 from influence.reporting.views.common.coverage import not_varied
-from influence.reporting.views.common.scenario import value_text, value_unit
+from influence.reporting.views.common.scenario import conditions_text, maximizes_chance, value_text, value_unit
 from influence.results.beliefs import Beliefs
+from influence.results.next_move import decisions_behind
 from influence.web.address import Question
 from influence.web.scene import Scene
 
@@ -33,8 +34,8 @@ if TYPE_CHECKING:
 
 POINTS = 3  # along a range
 METHOD = (
-    "Each row is what this page shows with that one input changed: the whole strategy is found again, under the same "
-    "requirements. What lies between the rows was not tried."
+    "In each row that one input is changed, and the strategy is found again under the same requirements. "
+    "What lies between the rows was not tried."
 )
 
 
@@ -69,8 +70,10 @@ class InputTrials(NamedTuple):
 
 def scenario_tornado(scene: Scene) -> Iterator[Block]:
     """Yield how the page changes with each parameter that has a range, and each node that can be known beforehand."""
+    parameters, nodes = ranged_parameters(scene.problem), [node.name for node in variable_nodes(scene.problem)]
+    if taken := _choices_taken(scene):
+        scene = Scene.of(scene.model, scene.question.fixing(taken), scene.period).within(scene.problem.limits)
     problem = scene.problem
-    parameters, nodes = ranged_parameters(problem), [node.name for node in variable_nodes(problem)]
     questions = [*(_over_range(scene, name) for name in parameters), *_over_states(scene, nodes)]
     inputs = result_or_refusal(Runner(problem.limits).map, "the tornado", partial(_tried, scene), questions)
     if isinstance(inputs, LimitError):  # whose own remedy is to ask for fewer inputs, which the page cannot do
@@ -82,6 +85,8 @@ def scenario_tornado(scene: Scene) -> Iterator[Block]:
         yield Paragraph("What to do next is the same in every trial that has an answer.", "lead")
     name, value = scene.headline
     yield Paragraph(f"{name}, with nothing moved: {value}")
+    if taken:
+        yield Paragraph(f"What was chosen before the evidence stays: {conditions_text(problem, taken)}.", "note")
     if drawn := [each for each in inputs if each.values][:MOST_BARS]:
         alt = "A bar for each input, spanning the values that it leads to. Those that change the advice are on top."
         yield chart("tornado", "What matters most", alt, partial(_draw, scene, drawn), bars_height(len(drawn)) + 0.6)
@@ -90,6 +95,20 @@ def scenario_tornado(scene: Scene) -> Iterator[Block]:
         most = value_text(problem, significant(largest, 2))
         yield Paragraph(f"Each figure may be off by about {most}, so a closer call may fall either way.", "note")
     yield from not_varied(problem, Unvaried.of(problem, parameters, nodes))
+
+
+def _choices_taken(scene: Scene) -> dict[str, str]:
+    """Return the option of each decision that led to the evidence and looks at nothing that is unknown.
+
+    Another value of an input cannot undo such a choice. If it could, the evidence would be read as another test's.
+    """
+    problem, policies = scene.problem, scene.strategy.policy_tables()
+    if not all(map(problem.can_see, scene.solved.late_evidence)):  # which the strategy on screen does not take in
+        return {}
+    known = problem.conditions.known
+    rules = {name: policies[name].given(known) for name in decisions_behind(problem) if name in policies}
+    nodes = problem.diagram.nodes
+    return {name: nodes[name].states[rule.choices.item()] for name, rule in rules.items() if not rule.inputs}
 
 
 def _over_range(scene: Scene, parameter: str) -> tuple[str, dict[str, Question]]:
@@ -153,7 +172,7 @@ def _draw(scene: Scene, inputs: list[InputTrials], axes: "Axes") -> None:
         draw_bar(bar, row, scene.solved.value, axes)
     axes.axvline(scene.solved.value, color="black", linewidth=1)
     label_rows(axes, [bar.label for bar in bars], in_unit(scene.headline[0], value_unit(scene.problem)))
-    if (maximized := scene.problem.goal.maximizes) and maximized.is_chance:
+    if maximizes_chance(scene.problem):
         percentages(axes.xaxis)
     ends_legend(axes)
 

@@ -138,6 +138,7 @@ def test_endless_periods_refuse_evidence_that_follows_a_decision(tmp_path):
     for query in ("given.reading_1=noisy", "given.reading_1=noisy&fix.inspect_1=yes"):
         assert "as it follows a decision; set a count of periods" in state(path, query)["errors"][0]
     assert state(path, "given.reading_1=noisy&fix.inspect=yes")["advice"] == "Next, Action (1): run."
+    assert "a decision of period 2 stands for that of every later one" in state(path)["panel"]
 
 
 @pytest.mark.parametrize("query", ["given.result=closed", "given.result=closed&fix.test=yes&require=P(total<0)<=70%25"])
@@ -147,6 +148,22 @@ def test_the_tornado_is_that_of_the_scenario_on_screen(query):
     # Drilling after a closed structure is worth 87.5, less the cost of the test. A dry hole is not drilled.
     assert all(f"{87.5 - cost} thousand dollars" in text for cost in (0, 15, 30))
     assert "What to do next changes with Amount of oil" in text
+
+
+def trials(model, query, parameter):
+    """The text of the scenario's tornado, and its figure at each value of a parameter."""
+    blocks = list(scenario_tornado(Scene.of(model, Question.read(entries_in(query), {}), 1)))
+    (table,) = [block for block in blocks if isinstance(block, Table)]
+    first = [row[0] for row in table.rows].index(parameter)
+    return Page(to_page(blocks)).text, {at: float(figure) for _, at, figure, _ in table.rows[first : first + POINTS]}
+
+
+def test_the_tornado_does_not_undo_the_test_that_gave_the_evidence():
+    model = investment(6).model
+    assert influence.solve(model, set={"pilot_cost": 10}).next_move.option == "no"  # whose result would be noise
+    text, figures = trials(model, "given.result=90", "pilot_cost")
+    assert figures["1"] - figures["10"] == pytest.approx(9, abs=0.01)
+    assert "stays: pilot = yes" in text
 
 
 def test_the_tornado_keeps_to_what_is_maximised():
@@ -163,13 +180,11 @@ def test_a_tornado_that_is_too_slow_for_a_report_is_tried_at_a_few_values():
 
 def test_a_tornado_on_coarse_grids_states_an_error_that_covers_its_rows():
     model = investment(3).model
-    blocks = list(scenario_tornado(Scene.of(model, Question.read(entries_in("given.result=150"), {}), 1)))
-    (table,) = [block for block in blocks if isinstance(block, Table)]
-    error = float(re.search(r"off by about (\S+),", Page(to_page(blocks)).text)[1])
-    first = [row[0] for row in table.rows].index("price")
-    for _, at, figure, _ in table.rows[first : first + POINTS]:
-        fine = influence.solve(model, set={"price": at}, given={"result": 150})
-        assert float(figure) == pytest.approx(fine.value, abs=error + fine.error)
+    text, figures = trials(model, "fix.pilot=yes&given.result=150", "price")
+    error = float(re.search(r"off by about (\S+),", text)[1])
+    for at, figure in figures.items():
+        fine = influence.solve(model, set={"price": at}, fix={"pilot": "yes"}, given={"result": 150})
+        assert figure == pytest.approx(fine.value, abs=error + fine.error)
 
 
 def test_the_risk_is_that_of_the_strategy_on_screen_though_more_time_would_find_a_better(monkeypatch):

@@ -14,7 +14,14 @@ def opening(problem: Problem) -> Iterator[Block]:
     model = problem.diagram.model
     if title := model.title or model.label:
         yield Heading(title, 1)
-    for text in (*scenario_lines(problem), *model.notes):
+    for text in scenario_lines(problem):
+        yield Paragraph(text, "note")
+    yield from model_notes(problem)
+
+
+def model_notes(problem: Problem) -> Iterator[Block]:
+    """Yield what was assumed in reading the model, and how its periods are to be read."""
+    for text in problem.diagram.model.notes:
         yield Paragraph(text, "note")
     if problem.repeats_forever and any(problem.diagram.nodes[name].period for name in problem.diagram.decisions):
         yield Paragraph("There is no last period: a decision of period 2 stands for that of every later one.", "note")
@@ -40,10 +47,14 @@ def value_unit(problem: Problem) -> str:
     return "" if maximized and maximized.kind != "cvar" else problem.diagram.model.unit
 
 
+def maximizes_chance(problem: Problem) -> bool:
+    """Return whether what is maximised is a probability, which is shown as a percentage."""
+    return problem.goal.maximizes is not None and problem.goal.maximizes.is_chance
+
+
 def value_text(problem: Problem, value: float) -> str:
     """Return an amount of what is maximised."""
-    maximized = problem.goal.maximizes
-    return percent(value) if maximized and maximized.is_chance else amount(value, value_unit(problem))
+    return percent(value) if maximizes_chance(problem) else amount(value, value_unit(problem))
 
 
 def introducing(title: str) -> str:

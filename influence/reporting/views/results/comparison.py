@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from influence.model.errors import listed
 from influence.model.formula.numerals import significant
-from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
-from influence.reporting.numbers import amount, in_unit
+from influence.reporting.blocks import Block, Column, Entry, Paragraph, Style, Table
+from influence.reporting.numbers import in_unit
 from influence.reporting.views.common.guarantee import CUT_SHORT, error_text, no_better
-from influence.reporting.views.common.scenario import opening, value_unit
+from influence.reporting.views.common.scenario import maximizes_chance, opening, value_text, value_unit
 from influence.reporting.views.common.worth import UTILITIES, Scale
 from influence.reporting.views.registry import view
 from influence.reporting.views.results.accuracy import accuracy_table
@@ -50,7 +50,8 @@ def comparison_table(result: Comparison, best_title: str = "") -> Table:
     goal = result.problem.goal
     scale = UTILITIES if goal.maximizes else Scale.of(result.problem)
     value_title = in_unit(scale.measure(result.problem), value_unit(result.problem))
-    columns = [Column("Policy"), Column(value_title, "number"), Column("Regret", "number")]
+    style: Style = "probability" if maximizes_chance(result.problem) else "number"
+    columns = [Column("Policy"), Column(value_title, style), Column("Regret", style)]
     columns += [Column(in_unit(each.label or name, each.unit), "number") for name, each in model.criteria.items()]
     if goal.maximizes:
         columns.append(Column(in_unit("Expected utility", model.unit), "number"))
@@ -82,12 +83,13 @@ def _notes(result: Comparison) -> Iterator[str]:
         if each and each.guarantee == "approximate"
     ]
     if errors:
-        yield f"The values are approximate: each may be off by about {amount(significant(max(errors), 2))}."
+        most = value_text(result.problem, significant(max(errors), 2))
+        yield f"The values are approximate: each may be off by about {most}."
     if result.unattainable:
         yield " ".join(f"{fault.text[0].upper()}{fault.text[1:]}." for fault in result.unattainable)
     elif result.optimum is None:
         yield "The optimum is past the limits, so there is no regret to show; 'influence solve' says why."
     elif result.optimum.guarantee == "bounded":
-        yield f"{no_better(result.problem)} {amount(result.optimum.upper_bound)}."
+        yield f"{no_better(result.problem)} {value_text(result.problem, result.optimum.upper_bound)}."
         if result.optimum.cut_short:
             yield CUT_SHORT

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from influence.engine import Attainment, Problem
+from influence.model.formula.numerals import significant
 from influence.model.specification.requirements import Statistic
 from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
 from influence.reporting.numbers import amount, entry_text, percent
@@ -78,7 +79,7 @@ def attained_text(attainment: Attainment) -> str:
         text = f"{entry_text(100 * value, 'exact')}%" if statistic.is_chance else entry_text(value, "exact")
     if attainment.error and attainment.error > 1e-9 * (1 if statistic.is_chance else abs(value)):
         scale, sign = (100, "%") if statistic.is_chance else (1, "")
-        text += f" ± {amount(float(f'{scale * attainment.error:.1g}'))}{sign}"
+        text += f" ± {amount(significant(scale * attainment.error, 1))}{sign}"
     return text
 
 
@@ -99,7 +100,7 @@ def _price_text(problem: Problem, price: Price | None) -> str:
         return "past the limits"
     if price.amount == 0 or (price.is_proved and problem.error is None):
         return value_text(problem, price.amount)
-    return f"about {value_text(problem, float(f'{price.amount:.3g}'))}"
+    return f"about {value_text(problem, significant(price.amount, 3))}"
 
 
 def _price_notes(solution: Solution) -> Iterator[str]:
