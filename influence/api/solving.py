@@ -41,8 +41,8 @@ def solve(
 ) -> Solution:
     """Find the best strategy, and what it is worth.
 
-    Evidence that an open decision influences is seen along the way. The strategy is then the best from the start, and
-    is taken to have been followed so far: its `next_move` and its figures are given that evidence.
+    In a model with periods, a result may be given without the decisions before it. The strategy is then the best from
+    the start, and is taken to have been followed so far: its `next_move` and its figures are given that result.
 
     Args:
         model: A `Model`, a path, or the name of a shipped model.
@@ -79,13 +79,14 @@ def solve(
 
 
 def _solved(problem: Problem) -> Solution:
-    """Solve, but refuse late evidence that no decision sees: the advice could not take it in."""
+    """Solve, refusing late evidence unless it is a period's result, whose history would be too long to enter."""
     if not problem.conditions.evidence:
         return Solution.of(problem)
     from influence.results.underway import solve_underway
 
-    seen = [name for name in problem.conditions.evidence if problem.can_see(name)]
-    problem.conditions.without_evidence_on(seen).require_early_evidence(problem.diagram)
+    nodes = problem.diagram.nodes
+    results = [name for name in problem.conditions.evidence if nodes[name].period and problem.can_see(name)]
+    problem.conditions.without_evidence_on(results).require_early_evidence(problem.diagram)
     return solve_underway(problem)
 
 

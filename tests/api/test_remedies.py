@@ -80,7 +80,7 @@ NETWORK = {"chance": {"ill": {"states": ["no", "yes"], "table": [0.99, 0.01]}}}
     [
         (lambda: influence.solve("oil", fix={"oil": "wet"}), "use given={'oil': 'wet'}"),
         (lambda: influence.solve("oil", given={"test": "yes"}), "use fix={'test': OPTION}"),
-        (lambda: influence.risk("oil", given={"result": "open"}), "ask influence.query"),
+        (lambda: influence.solve("oil", given={"result": "open"}), "ask influence.query"),
         (lambda: influence.solve("oil", set={"test_cost": [1, 2]}), "ask influence.sweep"),
         (lambda: influence.solve("pump", max_memory=100), "raise max_memory"),
         (lambda: influence.solve(influence.from_dict(NETWORK), risk_tolerance=5), "leave out risk_tolerance"),

@@ -104,7 +104,7 @@ def refusal(command, kind, scenario):
         return "criteria"
     if (kind, command) == ("imported", "uncertainty"):
         return "no parameter"
-    if scenario == "late" and command not in (*FROM_THE_ARCS, *AFTERWARDS, "solve"):
+    if scenario == "late" and command not in (*FROM_THE_ARCS, *AFTERWARDS) and (command, kind) != ("solve", "periods"):
         return "cannot be known before every decision"
     return None
 

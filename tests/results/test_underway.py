@@ -5,6 +5,7 @@ import pytest
 
 import influence
 from influence.api.arguments.scenario import pose
+from influence.api.goals import read_goal
 from influence.reporting.views.common.next_move import next_move_text
 from influence.results.next_move import NextMove
 from influence.results.underway import solve_underway
@@ -13,8 +14,12 @@ from tests.commands import run, run_json
 KINDS = Path(__file__).parents[1] / "cli" / "kinds"
 
 
+def underway(model, require=None, **scenario):
+    return solve_underway(pose(model, goal=read_goal(require), **scenario))
+
+
 def advice(model, period=0, **scenario):
-    solution = solve_underway(pose(model, **scenario))
+    solution = underway(model, **scenario)
     move = NextMove.of(solution.problem, solution.strategy, period)
     return move and next_move_text(move, solution.problem)
 
@@ -56,10 +61,10 @@ def test_it_is_the_first_open_decision_after_what_was_entered(model, scenario, t
 
 def test_a_result_of_a_test_that_the_strategy_skips_shows_that_it_was_done():
     costly = {"set": {"test_cost": 30}, "given": {"result": "closed"}}
-    underway = influence.solve("oil", **costly)
-    assert (underway.implied, underway.late_evidence) == (("test",), [])
-    assert "The evidence shows that Seismic test = yes" in str(underway)
-    assert underway.value == pytest.approx(influence.solve("oil", fix={"test": "yes"}, **costly).value)
+    solution = underway("oil", **costly)
+    assert (solution.implied, solution.late_evidence) == (("test",), [])
+    assert "The evidence shows that Seismic test = yes" in str(solution)
+    assert solution.value == pytest.approx(influence.solve("oil", fix={"test": "yes"}, **costly).value)
 
 
 @pytest.mark.parametrize(("drawn", "found"), [(3, 0), (3, 1), (12, 0), (25, 0)])
@@ -93,9 +98,7 @@ def test_solve_says_what_to_do_after_a_late_reading():
 def test_the_figures_after_each_result_average_to_those_from_the_start(model, node, aim):
     start = influence.solve(model, **aim)
     chances = influence.query(model, node, policy=start).posteriors[node]
-    cases = [
-        (chance, influence.solve(model, given={node: state}, **aim)) for state, chance in chances.items() if chance
-    ]
+    cases = [(chance, underway(model, given={node: state}, **aim)) for state, chance in chances.items() if chance]
     assert len(cases) > 1 and all(each.late_evidence == [node] for _, each in cases)
     assert sum(chance * each.expected_utility for chance, each in cases) == pytest.approx(start.expected_utility)
     for name, mean in start.criteria.items():
@@ -105,7 +108,7 @@ def test_the_figures_after_each_result_average_to_those_from_the_start(model, no
 
 @pytest.mark.parametrize("result", [-0.5, 1.5, ">1"])
 def test_a_late_continuous_result_is_valued_within_its_stated_error(result):
-    late = influence.solve(KINDS / "continuous.yaml", given={"gauge": result})
+    late = underway(KINDS / "continuous.yaml", given={"gauge": result})
     policy = late.from_start
     exact = influence.evaluate(late.problem.diagram.model, policy, fix={"test": "yes"}, given={"gauge": result})
     assert late.late_evidence == ["gauge"]
