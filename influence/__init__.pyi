@@ -76,9 +76,9 @@ from influence.api.plans.design import plan_design as plan_design
 from influence.api.plans.fit import plan_fit as plan_fit
 from influence.api.plans.optimize import plan_optimize as plan_optimize
 from influence.api.plans.pool import plan_pool as plan_pool
+from influence.api.querying import query as query
 from influence.api.reports import report as report
 from influence.api.solving import evaluate as evaluate
-from influence.api.solving import query as query
 from influence.api.solving import solve as solve
 from influence.api.structure import check as check
 from influence.api.structure import relevance as relevance

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from influence.api.arguments.keywords import checks_keywords
 from influence.api.arguments.limits import read_limits
@@ -12,7 +12,9 @@ from influence.formats import find_model, model_text, read_model, shipped_models
 from influence.formats.files import write_file
 from influence.model.diagram import Model
 from influence.model.errors import Fault, Faults, InfluenceError
-from influence.results.catalogue import Catalogue
+
+if TYPE_CHECKING:
+    from influence.results.catalogue import Catalogue
 
 PathName = str | PathLike[str]
 ModelLike = Model | PathName
@@ -131,7 +133,7 @@ def init(output: PathName = "model.yaml", *, inspection: bool = False) -> Path:
 
 
 @checks_keywords
-def models() -> Catalogue:
+def models() -> "Catalogue":
     """List the shipped models, whose names work wherever a model is wanted.
 
     Returns:
@@ -141,4 +143,6 @@ def models() -> Catalogue:
         >>> influence.models().models["tokens"].title
         'Tokens in a box'
     """
+    from influence.results.catalogue import Catalogue
+
     return Catalogue(shipped_models())

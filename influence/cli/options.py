@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from glob import escape, glob
 from typing import TYPE_CHECKING
 
 import click
@@ -84,6 +83,8 @@ def complete_model(ctx: click.Context, argument: click.Parameter, start: str) ->
 
     A shell offers either its own files or our words, so files that vie with a shipped name are listed here.
     """
+    from glob import escape, glob
+
     from click.shell_completion import CompletionItem
 
     from influence.formats import shipped_models

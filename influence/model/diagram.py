@@ -90,6 +90,11 @@ class Diagram(BoundModel):
         """The same diagram as sizes and numbered arcs, which is all that the engine sees."""
         return build_network(self.tables, self.weights)
 
+    def has_same_states(self, other: "Diagram") -> bool:
+        """Return whether both have the same nodes with the same states, so that positions mean the same."""
+        ours, theirs = ({name: node.states for name, node in each.nodes.items()} for each in (self, other))
+        return ours == theirs
+
     def unweighted(self) -> "Diagram":
         """Return it with a weight of 1 on each criterion, so that every utility is in its own unit."""
         criteria = {name: evolve(each, weight=1.0) for name, each in self.model.criteria.items()}

@@ -13,7 +13,7 @@ from influence.engine.endless.long_run import long_run_network
 from influence.engine.endless.method import StationaryPolicyIteration
 from influence.engine.endless.rules import graph_turns, graph_value
 from influence.engine.endless.unrolling import moved, repeats, unrolled_diagram, unrolled_strategy
-from influence.engine.horizons.graph_diff import GraphDiff, have_same_states, is_graph_of
+from influence.engine.horizons.graph_diff import GraphDiff, is_graph_of
 from influence.engine.horizons.transitions import compile_all
 from influence.engine.inference.marginals import joint_posterior
 from influence.engine.method import Method
@@ -81,7 +81,7 @@ class EndlessProblem(Problem):
 
     def strategy_diff(self, strategy: Strategy, other: Strategy, other_diagram: Diagram) -> StrategyDiff:
         strategy, other = map(self.conditions.with_fixed, (strategy, other))
-        if strategy.graph and have_same_states(self.diagram, other_diagram):
+        if strategy.graph and self.diagram.has_same_states(other_diagram):
             cycle = self._cycle(self._written_out.network, NO_STRATEGY)
             if all(is_graph_of(cycle.deciding_stages, each) for each in (strategy, other)):
                 steps = compile_all(cycle.stages, self.limits).steps

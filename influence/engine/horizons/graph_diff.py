@@ -50,12 +50,6 @@ def successors_by_observation(layer: GraphLayer, stage: Stage) -> np.ndarray:
     return layer.successors[(before, *(states[name] for name in layer.inputs))] + np.zeros(count, int)
 
 
-def have_same_states(diagram: Diagram, other: Diagram) -> bool:
-    """Return whether two diagrams have the same nodes with the same states, so that positions mean the same."""
-    ours, theirs = ({name: node.states for name, node in each.nodes.items()} for each in (diagram, other))
-    return ours == theirs
-
-
 def graph_turns(stages: Sequence[Stage], limits: Limits) -> list[GraphTurn] | None:
     """Return a turn for each of these stages, which end at decisions, unless their transitions do not fit."""
     if (compiled := unless_refused(compile_all, stages, limits)) is None:

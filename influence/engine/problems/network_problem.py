@@ -2,12 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from functools import cached_property, partial
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 from attrs import evolve, field, frozen
 
-from influence.engine.horizons.graph_diff import HorizonDiffs, have_same_states
 from influence.engine.horizons.induction import BackwardInduction, has_large_tables
 from influence.engine.inference.cohort import CohortPass, Options
 from influence.engine.inference.marginals import network_value
@@ -27,6 +26,9 @@ from influence.model.formula.evaluation import evaluate_number
 from influence.model.network import Network
 from influence.model.nodes import Node
 from influence.model.strategy import NO_STRATEGY, Strategy
+
+if TYPE_CHECKING:
+    from influence.engine.horizons.graph_diff import HorizonDiffs
 
 MOST_SEARCHED_DRAWS = 20_000
 
@@ -140,13 +142,15 @@ class NetworkProblem(Problem):
             steps = FlowchartDiff(strategy.flowchart, self.diagram, other.flowchart, other_diagram)
             has_tables = other.policies.keys() - self.conditions.fixed.keys()
             return JointDiff(self.diagram.decisions, [steps, by_inference()]) if has_tables else steps
-        if strategy.graph and other.graph and have_same_states(self.diagram, other_diagram):
+        if strategy.graph and other.graph and self.diagram.has_same_states(other_diagram):
             both = [self.conditions.with_fixed(each) for each in (strategy, other)]
             return self._horizon_diffs.between(both, by_inference)
         return by_inference()
 
     @cached_property
-    def _horizon_diffs(self) -> HorizonDiffs:
+    def _horizon_diffs(self) -> "HorizonDiffs":
+        from influence.engine.horizons.graph_diff import HorizonDiffs
+
         return HorizonDiffs(self.network(), self.diagram, self.limits)
 
     def is_linear_in(self, names: Collection[str]) -> bool:
