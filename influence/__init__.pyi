@@ -55,6 +55,7 @@ from influence.analysis.uncertainty.monte_carlo import MonteCarloEstimate as Mon
 from influence.api.analyses.information import voi as voi
 from influence.api.analyses.sensitivity import sweep as sweep
 from influence.api.analyses.sensitivity import tornado as tornado
+from influence.api.analyses.studies import study as study
 from influence.api.analyses.trade_offs import frontier as frontier
 from influence.api.analyses.trade_offs import risk as risk
 from influence.api.analyses.uncertainty import uncertainty as uncertainty
@@ -83,7 +84,6 @@ from influence.api.solving import solve as solve
 from influence.api.structure import check as check
 from influence.api.structure import relevance as relevance
 from influence.api.structure import table as table
-from influence.api.studies import study as study
 from influence.engine import Attainment as Attainment
 from influence.engine.method import CostEstimate as CostEstimate
 from influence.engine.problems.contributions import PayoffScenario as PayoffScenario

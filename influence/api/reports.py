@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from attrs import evolve
 
+from influence.api.analyses.studies import study
 from influence.api.arguments.keywords import checks_keywords
 from influence.api.arguments.policies import PolicyLike, named_strategies
 from influence.api.arguments.scenario import Scenario, pose
@@ -15,7 +16,6 @@ from influence.api.goals import Requirements, read_goal
 from influence.api.models import ModelLike, PathName
 from influence.api.plans.report import PlanRequest
 from influence.api.report_origin import origin_of
-from influence.api.studies import study
 from influence.engine import Problem
 from influence.inspection.open_lot import has_plans
 from influence.model.errors import InfluenceError

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from influence.model.binding.parameters import shape_parameters, single_number
 from influence.model.diagram import Diagram
-from influence.model.formula.numerals import show_number
+from influence.model.formula.numerals import show_number, significant
 from influence.model.formula.parsing import Formula
 from influence.model.json_types import JsonObject
 
@@ -23,7 +23,7 @@ def sliders(diagram: Diagram, start: Mapping[str, float]) -> Iterator[JsonObject
         yield {
             "name": name,
             "label": parameter.label or name,
-            "value": show_number(float(f"{diagram.values[name]:.12g}")),
+            "value": show_number(significant(float(diagram.values[name]), 12)),
             "low": low,
             "high": high,
             "step": 1 if is_count else _step(high - low),

@@ -1,7 +1,6 @@
 """All that the explorer's page shows of one scenario, with every number already rounded."""
 
 from collections.abc import Iterator, Mapping
-from itertools import islice
 from pathlib import Path
 
 from influence.analysis.beliefs.monitors import monitors
@@ -25,7 +24,6 @@ from influence.web.scene import Scene
 from influence.web.sliders import sliders
 
 MOST_NODES = 100
-MOST_PARAMETERS = 60
 
 
 def page_state(scene: Scene, near: str, start: Mapping[str, float]) -> JsonObject:
@@ -52,7 +50,7 @@ def page_state(scene: Scene, near: str, start: Mapping[str, float]) -> JsonObjec
             {"key": key, "title": shown.title(key), **card(problem, node, found[node.name])}
             for key, node in shown.nodes.items()
         ],
-        "parameters": list(islice(sliders(diagram, start), MOST_PARAMETERS)),
+        "parameters": list(sliders(diagram, start)),
         "labels": {name: diagram.nodes[name].title for name in (*conditions.evidence, *conditions.fixed)},
         "has_utilities": bool(diagram.of_kind(UTILITY)),
         "takes_requirements": not model.why_no_requirements,

@@ -277,3 +277,10 @@ def test_a_port_in_use_and_a_bad_scenario_are_refused():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "use --port to choose another port" in run(f"serve tokens --port {taken.getsockname()[1]}").stderr
     assert "unknown parameter" in run("serve tokens --port 0 --set nothing=1").stderr
+
+
+def test_each_of_many_parameters_has_a_slider():
+    builder, names = influence.Builder(), [f"cost{number}" for number in range(100)]
+    for name in names:
+        builder.parameter(name, 1).utility(f"bill_{name}", value=f"-{name}")
+    assert [each["name"] for each in state(builder.build())["parameters"]] == names
