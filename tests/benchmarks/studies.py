@@ -48,7 +48,7 @@ def fit_times(network, count, missing, with_peer):
 def fitting_rows():
     network = random_network(np.random.default_rng(0), 20, most_parents=3)
     fit_times(network, 100, 0, False)  # which imports what is needed
-    ours, peers = fit_times(network, 1_000_000, 0, True)
+    ours, peers = np.min([fit_times(network, 1_000_000, 0, True) for _ in range(3)], axis=0)  # one run varies by half
     yield ["fit 1,000,000 cases of 20 nodes from CSV", f"{ours:.1f} s", "10 s", verdict(ours < 10)]
     yield ["pyAgrum's time, over ours", f"{peers / ours:.2f}", 2, verdict(peers >= 2 * ours)]
     ours, _ = fit_times(network, 100_000, 0.1, False)

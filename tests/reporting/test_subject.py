@@ -11,6 +11,7 @@ import influence
 from influence.reporting.blocks import Figure, Paragraph, Table, sections
 from influence.reporting.layouts.terminal import to_text
 from influence.reporting.numbers import entry_text
+from tests.benchmarks.explored_kinds import investment
 from tests.commands import run, run_json
 from tests.reporting.support import svg_texts
 
@@ -315,10 +316,17 @@ def test_information_that_is_too_slow_to_value_under_requirements_is_valued_with
     hurried = influence.report("oil", time_limit=0.7, **options)
     text = words(hurried.blocks())
     assert "leaves the requirements aside" in text and "higher by up to their cost of 2.5 thousand dollars." in text
-    assert "No test of it" not in text
+    assert "No test of it" not in text and "keeps to them: influence voi oil" in text
     free, exact = influence.voi("oil").value, influence.voi("oil", require=options["require"]).value
     assert hurried.contents.analyses.information.value == approx(free)
     assert exact == approx(free + 2.5)
+
+
+def test_a_report_does_not_search_a_grid_of_three_continuous_axes_for_each_input():
+    report = influence.report(investment(8).model, require="P(total < 0) <= 30%", sections="information")
+    assert "leaves the requirements aside" in words(report.blocks())
+    report = influence.report(investment(3).model, require="P(total < 0) <= 30%", sections="information")
+    assert "leaves the requirements aside" not in words(report.blocks())
 
 
 def test_why_a_rule_passes_over_a_higher_value_is_said_beside_the_rules():

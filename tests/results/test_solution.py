@@ -119,6 +119,7 @@ def test_every_result_survives_pickling(ask):
     [
         ({"error": 0.0123}, "bounded", "The value is simulated, with a standard error of 0.012"),
         ({"error": 0.5, "is_approximate": True}, "approximate", "it may be off by about 0.5"),
+        ({"error": 0.0, "is_approximate": True}, "approximate", "though the last few grids all gave it"),
         ({"upper_bound": 30.0, "was_cut_short": True}, "bounded", "The time limit cut the search short"),
     ],
 )

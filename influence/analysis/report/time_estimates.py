@@ -8,6 +8,7 @@ from influence.analysis.uncertainty.draw_optima import lie_on_a_line
 from influence.analysis.uncertainty.strategy_values import every_strategy
 from influence.engine import Problem
 from influence.model.budget import costs
+from influence.model.continuous.discretising import MOST_CONTINUOUS_AXES
 from influence.model.nodes import CHANCE, Node
 from influence.results.solution import Solution
 
@@ -60,7 +61,16 @@ class AnalysisTimes(NamedTuple):
 
     def value_of_information(self) -> float:
         candidates = {node.declared_name for node in self.problem.diagram.of_kind(CHANCE)}
-        return self.search * (1 + len(candidates)) * (1 + self.searched_rules)
+        return self.search * self._informed_growth * (1 + len(candidates)) * (1 + self.searched_rules)
+
+    @property
+    def _informed_growth(self) -> float:
+        """How much slower a search is with one more node seen. Under requirements it follows each draw of the rest."""
+        problem = self.problem
+        inputs = [node for node in problem.diagram.of_kind(CHANCE) if node.is_continuous and not node.is_formula]
+        if not problem.goal or len(inputs) - len(problem.scores_read) <= MOST_CONTINUOUS_AXES:
+            return 1
+        return costs.GROWTH_WITH_A_SEEN_INPUT * (costs.GROWTH_WITH_A_SCORE if problem.scores_read else 1)
 
     def best_on_average(self, candidates: int) -> float:
         """Return the time to find so many candidate strategies, and to value each over the parameters' spread."""

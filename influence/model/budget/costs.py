@@ -202,6 +202,8 @@ RULES_PER_QUICK_SEARCH = 8  # that a search without recall settles in the time o
 SOLVES_PER_RISK_PROFILE = 3
 SOLVES_PER_FRONTIER = 40
 SOLVES_PER_QUALIFYING_SEARCH = 5  # at the least
+# What seeing one more of many continuous inputs multiplies that search by, and again if a score is read beside it
+GROWTH_WITH_A_SEEN_INPUT, GROWTH_WITH_A_SCORE = 15, 8
 SOLVES_PER_BATCHED_RANGE = 45  # a grid, and the search for the nearest thresholds
 SOLVES_PER_UNBATCHED_RANGE = 22
 SOLVES_PER_REPORTED_SWEEP = 80

@@ -22,7 +22,8 @@ def caveats(solution: Solution) -> Iterator[str]:
                 yield "The other averages are simulated too."
             yield f"No strategy is worth more than {bound}: the gap is about {gap}."
         else:
-            yield f"The value is approximate: it may be off by about {error}."
+            doubt = f": it may be off by about {error}" if solution.error else ", though the last few grids all gave it"
+            yield f"The value is approximate{doubt}."
             if solution.gap > 0:
                 yield f"This is the best strategy that was found, and another may be worth about {gap} more."
     elif solution.guarantee == "bounded":

@@ -32,8 +32,8 @@ def caveats(problem: Problem, gap: float, error: float = 0.0) -> Iterator[Block]
         error += gap
     if problem.error is not None:
         most = amount(significant(error, 2), problem.diagram.model.unit)
-        text = f"The figures are approximate. The optimum may be off by about {most}, and the others by more."
-        yield Paragraph(text, "note")
+        size = f" The optimum may be off by about {most}, and the others by more." if error else ""
+        yield Paragraph(f"The figures are approximate.{size}", "note")
 
 
 def moving_choices(problem: Problem) -> Iterator[Block]:

@@ -33,7 +33,6 @@ from influence.reporting.views.common.phrases import title_of
 from influence.reporting.views.common.worth import Scale
 from influence.reporting.views.report.builder import ReportDraft
 from influence.reporting.views.requirements import requirement_tornado, requirement_uncertainty
-from influence.results.solution import Solution
 
 FEWEST_BARS = 3  # that are worth a chart
 
@@ -66,7 +65,7 @@ def information_section(draft: ReportDraft[DecisionContents]) -> Iterator[Block]
     result = draft.contents.analyses.information
     if result is None or not result.gains:
         return
-    yield from _requirements_aside(draft.contents.solution, result)
+    yield from _requirements_aside(draft, result)
     yield from _information_lead(result)
     # Under requirements a noisy test can be worth more, as it lets a strategy take a risk in a share of the cases.
     if result.value and not (result.gains[0].is_within_error or result.gap or draft.contents.problem.goal):
@@ -78,8 +77,9 @@ def information_section(draft: ReportDraft[DecisionContents]) -> Iterator[Block]
         yield information.figure(result)
 
 
-def _requirements_aside(solution: Solution, result: ValueOfInformation) -> Iterator[Block]:
-    """Yield a warning if the values were found without the solution's requirements."""
+def _requirements_aside(draft: ReportDraft[DecisionContents], result: ValueOfInformation) -> Iterator[Block]:
+    """Yield a warning, and the command that does better, if the values were found without the requirements."""
+    solution = draft.contents.solution
     if result.problem.goal == solution.problem.goal:
         return
     text = "This section leaves the requirements aside, as it would take too long with them."
@@ -89,7 +89,8 @@ def _requirements_aside(solution: Solution, result: ValueOfInformation) -> Itera
         text += f" With them, a value may be lower, or higher by up to their cost of {price}."
     elif solution.price == 0:
         text += " With them, a value may be lower."
-    yield Paragraph(text, "warning")
+    yield Paragraph(f"{text} This command keeps to them:", "warning")
+    yield draft.command("voi")
 
 
 def _information_lead(result: ValueOfInformation) -> Iterator[Block]:
