@@ -177,3 +177,9 @@ def test_one_large_table_gets_fine_bins():
     model = influence.from_dict({"chance": chance, "utilities": {"u": {"value": "300 * a + b"}}})
     (profile,) = influence.risk(model, max_memory="100MB").profiles
     assert profile.outcomes.error <= 1
+
+
+def test_an_option_with_which_nothing_qualifies_is_named():
+    # A test is a loss unless oil is then struck, which is so in at most half of the cases.
+    assert "was found with yes." in str(influence.risk("oil", require="P(total < 0) <= 45%"))
+    assert "was found with" not in str(influence.risk("oil"))

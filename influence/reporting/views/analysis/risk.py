@@ -9,7 +9,7 @@ from influence.analysis.risk.total_utility import UtilityDistribution
 from influence.analysis.strategies.advice import first_decision
 from influence.analysis.uncertainty.parameter_draws import drawn_parameters
 from influence.engine import PayoffScenario, Problem
-from influence.model.errors import InfluenceError
+from influence.model.errors import InfluenceError, listed
 from influence.reporting.blocks import Block, Column, Entry, Figure, Paragraph, Table
 from influence.reporting.figures.axes import legend, line_style, percentages, plain_numbers
 from influence.reporting.figures.charts import GREY, chart
@@ -162,6 +162,8 @@ def _option_table(result: Risk) -> Iterator[Block]:
     if len(result.problem.open_decisions) > 1:
         within = " within the requirements" if result.problem.goal.requirements else ""
         notes.append(f"The later decisions are the best for that option{within}.")
+    if barred := [each for each in decision.states if each not in (profile.name for profile in result.options)]:
+        notes.append(f"No strategy that is allowed was found with {listed(barred)}.")
     yield Table(columns, rows, "Each option", " ".join(notes))
 
 
