@@ -52,6 +52,7 @@ class CountsProblem(Problem):
     inherited_prior: np.ndarray | None = field(default=None, kw_only=True)
 
     strategy_noun: ClassVar[str] = "single-sample plan"
+    has_stages: ClassVar[bool] = True
 
     @classmethod
     def require_room(cls, model: Model, settings: Settings, limits: Limits) -> None:

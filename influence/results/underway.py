@@ -1,5 +1,6 @@
 """Solving when some evidence is seen only along the way, after an open decision that influences it."""
 
+from contextlib import suppress
 from functools import cached_property
 
 from attrs import evolve, field, frozen
@@ -82,15 +83,18 @@ class SolutionUnderway(Solution):
 def solve_underway(problem: Problem) -> Solution:
     """Return the best strategy given the evidence that is known beforehand, and its value given the rest too.
 
-    Evidence that this strategy rules out may show which option was taken in its place, and that is then fixed.
+    The evidence may show which option was taken. That is fixed if this strategy rules the evidence out, or if
+    following it would read into the evidence whatever the strategy looks at before it takes that option.
     """
-    try:
+    implied, conditions = implied_options(problem), problem.conditions
+    if not implied:
         return _followed(problem)
-    except ImpossibleEvidenceError:
-        if not (implied := implied_options(problem)):
-            raise
-    conditions = evolve(problem.conditions, fixed={**problem.conditions.fixed, **implied})
-    return evolve(_followed(problem.under(conditions)), implied=tuple(implied))
+    fixed = evolve(conditions, fixed={**conditions.fixed, **implied})
+    looked_at = {parent for name in implied for parent in problem.diagram.nodes[name].parents}
+    if looked_at <= conditions.known.keys() or late_evidence(evolve(problem, conditions=fixed)):
+        with suppress(ImpossibleEvidenceError):
+            return _followed(problem)
+    return evolve(_followed(problem.under(fixed)), implied=tuple(implied))
 
 
 def _followed(problem: Problem) -> Solution:

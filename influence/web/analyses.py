@@ -42,9 +42,11 @@ def tornado(scene: Scene) -> Iterator[Block]:
     """Yield how the advice changes over each range. Where a report has a tornado of the scenario, it is that."""
     if not (ranged_parameters(scene.problem) or variable_nodes(scene.problem)):
         yield NOTHING_TO_VARY
+    elif scene.staged and scene.staged.drawn:  # the advice on screen is then not the solution's
+        yield from scenario_tornado(scene)
     elif reported := _reported_tornado(scene.solved):
-        yield from reported
         yield from _single_sample_note(scene)
+        yield from reported
     else:
         yield from scenario_tornado(scene)
 
@@ -63,8 +65,8 @@ def _reported_tornado(solution: Solution) -> list[Block]:
 
 
 def _single_sample_note(scene: Scene) -> Iterator[Block]:
-    if scene.staged:
-        yield Paragraph(f"It is about the best {scene.problem.strategy_noun}, which draws no more later.", "note")
+    if scene.problem.has_stages:
+        yield Paragraph(f"This is about the best {scene.problem.strategy_noun}, which draws no more later.", "note")
 
 
 def report_page(scene: Scene) -> str:

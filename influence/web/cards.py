@@ -52,6 +52,9 @@ def _lines(letters: int, room: float) -> int:
 def card(problem: Problem, node: Node, monitor: Monitor) -> JsonObject:
     """Return what the card shows. `entry` is the key of the address that a click on it sets."""
     conditions, has_box = problem.conditions, not BandRoom.of(node).has_each_state
+    # A range of a test's score is no result, so a click on its band would leave the test on offer.
+    takes_ranges = node.kind == CHANCE and node.name not in problem.diagram.tests
+    spans = [span if takes_ranges else None for span in monitor.ranges]
     known = None if node.name in conditions.ranges else conditions.known.get(node.name)
     return {
         "name": node.name,
@@ -62,16 +65,20 @@ def card(problem: Problem, node: Node, monitor: Monitor) -> JsonObject:
         "state": None if known is None else node.states[known],
         "bars": [
             {"label": label, "share": share, "text": percent(share), "enters": _entered(node, label, span)}
-            for (label, share), span in zip(monitor.bars, monitor.ranges)
+            for (label, share), span in zip(monitor.bars, spans)
         ],
-        "prompt": what_to_type(node) if has_box else "",
+        "prompt": _prompt(node, takes_ranges) if has_box else "",
         "suggestions": node.states[:MOST_SUGGESTIONS] if has_box and node.numbers is None else (),
         "value": "" if monitor.expectation is None else amount(monitor.expectation, monitor.unit),
     }
 
 
+def _prompt(node: Node, takes_ranges: bool) -> str:
+    return "Its exact value" if node.is_continuous and not takes_ranges else what_to_type(node)
+
+
 def _entered(node: Node, label: str, span: ValueRange | None) -> str | None:
     """Return the state or the range that a click on a bar enters, if any."""
     if span is not None:
-        return range_as_typed(span) if node.kind == CHANCE else None
-    return None if node.find(label) is None else label
+        return range_as_typed(span)
+    return None if node.is_continuous or node.find(label) is None else label

@@ -1,11 +1,11 @@
 """Remedies as what to click or change on the explorer's page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from influence.engine import Problem
-from influence.model.errors import ImpossibleEvidenceError, InfluenceError
+from influence.model.errors import ImpossibleEvidenceError, InfluenceError, listed
 from influence.model.remedies import Ask, Increase, Interface, LeaveOut, Remedy, Use
 from influence.reporting.views.common.scenario import conditions_text
 from influence.results.next_move import decisions_behind
@@ -35,7 +35,7 @@ class ExplorerPage(Interface):
                 action = _action(remedy)
                 return action and f"{action} {remedy.purpose}".strip()
             case LeaveOut(keyword) if keyword in _BUTTONS:
-                return f"click the '{_BUTTONS[keyword]}' button above the diagram to retract it"
+                return f"retract any '{_BUTTONS[keyword]}' button above the diagram with a click"
             case Increase(keyword) if keyword in _LIMITS:
                 return f"restart the explorer with a higher {_LIMITS[keyword]}"
             case Ask() | LeaveOut() | Increase():
@@ -80,6 +80,12 @@ def naming_the_evidence(problem: Problem) -> Iterator[None]:
         if len(conditions.evidence) == 1 and not conditions.fixed:
             remedies[-1] = "enter another state"
         raise ImpossibleEvidenceError(cause, remedies=remedies) from None
+
+
+def impossible_value(given: Mapping[str, object]) -> ImpossibleEvidenceError:
+    """Return the refusal of evidence for which no grid can be made, so that there is no problem to name it by."""
+    cause = listed(f"{name} = {value}" for name, value in given.items())
+    return ImpossibleEvidenceError(f"{cause} is impossible, or too unlikely", remedies=["enter another value"])
 
 
 def messages(error: InfluenceError) -> list[str]:

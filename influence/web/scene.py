@@ -8,6 +8,7 @@ from influence.analysis.strategies.advice import require_utilities
 from influence.engine import Problem, StagedAdvice
 from influence.model.budget.limits import Limits
 from influence.model.diagram import Model
+from influence.model.errors import ImpossibleEvidenceError
 from influence.model.nodes import DECISION, UTILITY
 from influence.model.strategy import NO_STRATEGY, Strategy
 from influence.reporting.views.common.next_move import next_move_text
@@ -18,7 +19,7 @@ from influence.results.next_move import NextMove
 from influence.results.solution import Solution
 from influence.results.underway import solve_underway
 from influence.web.address import Question
-from influence.web.remedies import naming_the_evidence
+from influence.web.remedies import impossible_value, naming_the_evidence
 
 
 @frozen(eq=False)
@@ -34,7 +35,10 @@ class Scene:
     @classmethod
     def of(cls, model: Model, question: Question, period: int) -> "Scene":
         """Solve the problem that the question makes of the model."""
-        problem = question.posed(model)
+        try:
+            problem = question.posed(model)
+        except ImpossibleEvidenceError:
+            raise impossible_value(question.scenario.get("given") or {}) from None
         period = min(max(period, 1), problem.diagram.period_count)
         if not problem.diagram.of_kind(DECISION, UTILITY):
             return cls(model, question, problem, period, None)
@@ -82,7 +86,7 @@ class Scene:
                 beliefs = Beliefs.of(self.problem, [])
             return evidence_title(beliefs), evidence_chance(beliefs)
         name = measure(self.problem)
-        if self.staged:
+        if self.problem.has_stages:
             name += f" of a {self.problem.strategy_noun}"
         elif self.problem.conditions.evidence:
             name += ", given the evidence"

@@ -79,7 +79,7 @@ def _awaited(scene: Scene) -> JsonObject | None:
 
 
 def _panel(scene: Scene, solution: Solution) -> Iterator[Block]:
-    yield Heading(f"The best {scene.problem.strategy_noun}" if scene.staged else "The whole strategy")
+    yield Heading(f"The best {scene.problem.strategy_noun}" if scene.problem.has_stages else "The whole strategy")
     yield from model_notes(scene.problem)
     yield from implied_note(solution)
     if scene.move:

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 POINTS = 3  # along a range
+RARE_SHARE = 0.05
 METHOD = (
     "In each row that one input is changed, and the strategy is found again under the same requirements. "
     "What lies between the rows was not tried."
@@ -87,6 +88,8 @@ def scenario_tornado(scene: Scene) -> Iterator[Block]:
     yield Paragraph(f"{name}, with nothing moved: {value}")
     if taken:
         yield Paragraph(f"What was chosen before the evidence stays: {conditions_text(problem, taken)}.", "note")
+    if decisions_behind(problem):
+        yield Paragraph("An earlier choice that was not entered follows each row's own strategy.", "note")
     if drawn := [each for each in inputs if each.values][:MOST_BARS]:
         alt = "A bar for each input, spanning the values that it leads to. Those that change the advice are on top."
         yield chart("tornado", "What matters most", alt, partial(_draw, scene, drawn), bars_height(len(drawn)) + 0.6)
@@ -150,9 +153,11 @@ def _answered(scene: Scene, at: str, question: Question) -> Trial:
 
 
 def _gist(scene: Scene) -> object:
-    """Return what the advice is to do, without how likely each option is."""
-    move = scene.move
-    return move and (move.action, move.node.name, set(move.options), move.staged)
+    """Return what the advice is to do, without its rare options or how likely the others are."""
+    if not (move := scene.move):
+        return None
+    options = {option for option, share in move.options.items() if share >= RARE_SHARE}
+    return move.action, move.node.name, options, move.staged
 
 
 def _table(scene: Scene, inputs: list[InputTrials]) -> Table:

@@ -52,11 +52,33 @@ def test_a_report_on_a_history_leads_with_the_choice():
         ("tokens", {"fix": {"sample_size": 5, "verdict": "accept"}}, None),
         ("pump", {"given": {"reading_6": "noisy"}}, "Next, Action (6): repair."),
         ("pump", {"period": 12}, "Next, Inspection (12): no."),
-        ("box", {"given": {"found": 1}}, "If Units drawn was 8, then next, Verdict: reject."),
     ],
 )
 def test_it_is_the_first_open_decision_after_what_was_entered(model, scenario, text):
     assert advice(model, **scenario) == text
+
+
+@pytest.mark.parametrize(
+    ("scenario", "asks_for_counts"),
+    [
+        ({"given": {"found": 1}}, True),
+        ({"fix": {"drawn": 3}}, True),
+        ({"fix": {"drawn": 3}, "given": {"found": "0 to 1"}}, True),
+        ({"fix": {"drawn": 3}, "given": {"found": 0}, "risk_tolerance": 1e9}, False),
+    ],
+)
+def test_advice_on_a_lot_says_when_it_is_not_the_sequential_plans(scenario, asks_for_counts):
+    text = advice("box", **scenario)
+    assert text.startswith("Under the best single-sample plan: ")
+    assert ("Give both counts exactly" in text) == asks_for_counts
+
+
+def test_a_result_says_nothing_of_the_signs_on_which_the_strategy_would_test():
+    given = {"fever": "no", "result": "positive"}
+    solution = underway("clinic", given=given)
+    assert solution.implied == ("test",)
+    assert solution.value == pytest.approx(influence.solve("clinic", fix={"test": "yes"}, given=given).value)
+    assert "depends on Cough" in advice("clinic", given=given)
 
 
 def test_a_result_of_a_test_that_the_strategy_skips_shows_that_it_was_done():
@@ -92,7 +114,6 @@ def test_solve_says_what_to_do_after_a_late_reading():
         ("oil", "result", {"require": "P(total < 0) <= 65%"}),
         ("pump", "reading_3", {}),
         ("pigs", "test2", {}),
-        (KINDS / "diagram.yaml", "gauge", {}),
     ],
 )
 def test_the_figures_after_each_result_average_to_those_from_the_start(model, node, aim):

@@ -265,8 +265,12 @@ def test_a_continuous_node_takes_a_value_and_a_requirement_changes_the_advice(br
             value = influence.solve("oil", require=f"P(total < 0) <= {cap}").value
             expect(page.locator("#value")).to_have_text(f"{value:g} thousand dollars")
             expect(page.locator("#panel")).to_contain_text(f"P(total < 0) <= {cap}")
+        expect(page.get_by_label("Add a requirement")).to_have_value("")
         type_in(page, "Requirement 1", "")
         expect(page.locator("#value")).to_have_text("22.5 thousand dollars")
+        type_in(page, "Add a requirement", "P(total < 0 <= 10%")
+        expect(page.locator("#errors")).to_contain_text("That was not entered")
+        expect(page.get_by_label("Add a requirement")).to_have_value("P(total < 0 <= 10%")
 
 
 def test_a_pinned_scenario_stands_beside_the_next_and_the_theme_follows_the_reader(browser):

@@ -155,7 +155,9 @@ def trials(model, query, parameter):
     blocks = list(scenario_tornado(Scene.of(model, Question.read(entries_in(query), {}), 1)))
     (table,) = [block for block in blocks if isinstance(block, Table)]
     first = [row[0] for row in table.rows].index(parameter)
-    return Page(to_page(blocks)).text, {at: float(figure) for _, at, figure, _ in table.rows[first : first + POINTS]}
+    return Page(to_page(blocks)).text, {
+        at: float(figure.split()[0]) for _, at, figure, _ in table.rows[first : first + POINTS]
+    }
 
 
 def test_the_tornado_does_not_undo_the_test_that_gave_the_evidence():
@@ -284,3 +286,51 @@ def test_each_of_many_parameters_has_a_slider():
     for name in names:
         builder.parameter(name, 1).utility(f"bill_{name}", value=f"-{name}")
     assert [each["name"] for each in state(builder.build())["parameters"]] == names
+
+
+def test_the_tornado_takes_a_test_as_done_once_its_result_is_entered():
+    _, figures = trials(influence.load("clinic"), "given.result=positive", "Cost of the flu test")
+    totals = [figure + float(cost) for cost, figure in figures.items()]
+    assert totals == pytest.approx([totals[0]] * POINTS, abs=1e-3)
+
+
+def test_a_rare_option_is_no_change_of_advice():
+    text = view("pump", "view=tornado&period=6&given.reading_6=noisy&fix.act_6=run")
+    assert "is the same in every trial" in text and "follows each row's own strategy" in text
+
+
+def test_the_tornado_of_a_lot_follows_the_advice_on_screen():
+    query = "fix.drawn=3&given.found=0"
+    dearer = state("box", f"{query}&set.draw_cost=2")["advice"]
+    assert dearer != state("box", query)["advice"] and dearer in view("box", f"view=tornado&{query}")
+
+
+def test_the_bands_of_a_score_that_is_a_test_cannot_be_entered_as_its_result():
+    document = influence.to_dict(influence.load("cutoff"))
+    (score,) = [node for node in state("cutoff")["nodes"] if node["name"] == "score"]
+    assert all(bar["enters"] for bar in score["bars"])
+    document["decisions"]["treat"] |= {"observes": [], "tests": {"score": {"cost": 1}}}
+    (score,) = [node for node in state(influence.from_dict(document))["nodes"] if node["name"] == "score"]
+    assert score["prompt"] == "Its exact value" and not any(bar["enters"] for bar in score["bars"])
+
+
+@pytest.mark.parametrize(
+    ("words", "signs"), [("0.5 to 1", ">=0.5 and <=1"), ("up to -1", "<=-1"), ("above 2", ">2"), ("2 or more", ">=2")]
+)
+def test_a_range_is_typed_as_its_bar_is_labelled(words, signs):
+    assert state("cutoff", f"given.score={words}")["value"] == state("cutoff", f"given.score={signs}")["value"]
+
+
+@pytest.mark.parametrize(
+    ("model", "query", "text"),
+    [
+        ("cutoff", "given.score=1000", "score = 1000 is impossible"),
+        ("pump", "given.reading_30=noisy", "there is no reading_30, as the periods run from 1 to 12"),
+    ],
+)
+def test_a_refusal_names_the_entry_that_does_not_fit(model, query, text):
+    assert text in state(model, query)["errors"][0]
+
+
+def test_a_sure_total_has_no_spread():
+    assert "Standard deviation 0 " in view("fill-weight", "view=risk&given.average=499")

@@ -17,7 +17,7 @@ from influence.analysis.risk.convolution import convolve_utilities
 from influence.analysis.risk.forward_pass import forward_pass
 from influence.model.budget.limits import Limits
 from influence.model.network import Network
-from influence.model.tolerance import LONG_SUM_ROUNDING, ROUNDING
+from influence.model.tolerance import LONG_SUM_ROUNDING, ROUNDING, exceeds
 
 
 class UtilityDistribution(NamedTuple):
@@ -79,7 +79,7 @@ def utility_distribution(network: Network, limits: Limits) -> UtilityDistributio
         totals=totals + 0.0,  # turns -0.0 into 0.0
         probabilities=probabilities / probabilities.sum(),
         mean=moments.means.item(),
-        sd=math.sqrt(moments.variances.item()),
+        sd=math.sqrt(moments.variances.item()) if exceeds(highest, lowest, ROUNDING) else 0.0,
         lowest=lowest,
         highest=highest,
         error=error,

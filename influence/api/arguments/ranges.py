@@ -9,16 +9,31 @@ from influence.model.formula.parsing import parse_cell
 from influence.model.nodes import Node
 
 _BOUND = re.compile(r"\s*([<>]=?)(.*)")
+# Ranges in words, as tables and monitors show them.
+_IN_SIGNS = {
+    r"up to (\S+)": r"<=\1",
+    r"above (\S+)": r">\1",
+    r"(\S+) or more": r">=\1",
+    r"(\S+) to (\S+)": r">=\1 and <=\2",
+}
+
+
+def _in_signs(text: str) -> str:
+    """Return a range such as "1 to 2" with signs for its words, and any other text as it is."""
+    for words, signs in _IN_SIGNS.items():
+        if match := re.fullmatch(words, text.strip()):
+            return match.expand(signs)
+    return text
 
 
 def is_range(given: object) -> bool:
-    """Return whether evidence is written as a range: bounds such as ">1.5" or ">1 and <=2", or a pair of ends."""
-    return isinstance(given, tuple | list) or (isinstance(given, str) and bool(_BOUND.match(given)))
+    """Return whether evidence is written as a range: such as ">1.5", ">1 and <=2" or "1 to 2", or a pair of ends."""
+    return isinstance(given, tuple | list) or (isinstance(given, str) and bool(_BOUND.match(_in_signs(given))))
 
 
 def is_in_numbers(node: Node, given: object) -> bool:
     """Return whether evidence on a node is a value or a range, and not the name of a state."""
-    return node.is_continuous or (node.numbers is not None and is_range(given))
+    return node.is_continuous or (node.numbers is not None and is_range(given) and node.find(given) is None)
 
 
 def range_on(node: Node, given: object) -> ValueRange:
@@ -46,7 +61,7 @@ def read_range(given: object) -> ValueRange:
             raise InfluenceError("a range is a pair of its lowest and highest values, with None for no end")
         bounds = [(sign, _number(end)) for sign, end in zip((">=", "<="), given) if end is not None]
     else:
-        bounds = [_bound(part) for part in str(given).split(" and ")]
+        bounds = [_bound(part) for part in _in_signs(str(given)).split(" and ")]
     low, excludes_low = max([(end, sign == ">") for sign, end in bounds if ">" in sign], default=(-math.inf, True))
     high, includes_high = min([(end, sign == "<=") for sign, end in bounds if "<" in sign], default=(math.inf, False))
     if low > high or (low == high and (excludes_low or not includes_high)):

@@ -43,7 +43,6 @@ class EndlessProblem(Problem):
     Its `network` is that of those two periods alone, which gives their beliefs but not the total utility.
     """
 
-    strategy_noun: ClassVar[str] = "strategy"
     takes_batches: ClassVar[bool] = False
     repeats_forever: ClassVar[bool] = True
 

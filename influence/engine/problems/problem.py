@@ -84,6 +84,7 @@ class Problem(ABC):
     objective: Objective = EXPECTED_UTILITY
 
     strategy_noun: ClassVar[str] = "strategy"  # what a reader calls one of those that the optimum is taken over
+    has_stages: ClassVar[bool] = False  # whether what its diagram does at once may be done in stages
     repeats_forever: ClassVar[bool] = False  # whether what is done in its last period is done again without end
     # Whether its networks can have a batch of parameter values. A kind that says so provides `with_hidden_draws`.
     takes_batches: ClassVar[bool] = False
@@ -209,7 +210,7 @@ class Problem(ABC):
         return
 
     def staged_advice(self) -> StagedAdvice | None:
-        """Return what to do now, if what its diagram does at once may be done in stages."""
+        """Return what to do now if it `has_stages`, and enough is known of those so far."""
         return None
 
     def situation_shares(self, strategy: Strategy) -> dict[str, np.ndarray]:

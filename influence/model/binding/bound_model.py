@@ -38,6 +38,10 @@ class BoundModel:
             candidates = self.of_kind(*kinds)
             if any(other.template == name for other in candidates):
                 raise InfluenceError(f"{name} is repeated in every period; name one, such as {name}_1")
+            template, _, period = name.rpartition("_")
+            if period.isdecimal() and any(other.template == template for other in candidates):
+                cause = f"there is no {name}, as the periods run from 1 to {self.period_count}"
+                raise InfluenceError(cause, remedies=["leave out what is entered for it", "keep more periods"])
             what = DECISION if kinds == (DECISION,) else "node"
             raise InfluenceError(unknown(what, name, [other.name for other in candidates]))
         if kinds and node.kind not in kinds:

@@ -16,6 +16,8 @@ export function showInputs(answer) {
   byId("ignore_require").checked = Boolean(valueOf("ignore_require"));
   for (const key of AIMS) setUnlessInUse(byId(key), valueOf(key));
   const required = valuesOf("require");
+  const adding = byId("new-requirement");
+  if (required.includes(adding.value.trim())) adding.value = ""; // one that was refused stays, to be mended
   const boxes = keepChildren(byId("requirements"), [...required.keys()], String, requirement);
   boxes.forEach((box, at) => setUnlessInUse(box, required[at]));
 }
@@ -43,7 +45,4 @@ function requirement(at) {
 
 for (const key of AIMS) byId(key).onchange = () => enter(key, byId(key).value.trim());
 byId("ignore_require").onchange = (event) => enter("ignore_require", event.target.checked ? "yes" : "");
-byId("new-requirement").onchange = ({ target }) => {
-  enter("require", [...new Set([...valuesOf("require"), target.value.trim()])]);
-  target.value = "";
-};
+byId("new-requirement").onchange = ({ target }) => enter("require", [...new Set([...valuesOf("require"), target.value.trim()])]);

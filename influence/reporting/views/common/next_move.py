@@ -50,11 +50,20 @@ def staged_note(move: "NextMove", problem: Problem) -> Iterator[Block]:
 
 def next_move_text(move: "NextMove", problem: Problem) -> str:
     """Return a sentence such as "Next, Action (30): repair." or "First, test Scan."."""
+    if move.staged:
+        return _staged_text(move.staged)
+    text = _move_text(move, problem)
+    if not problem.has_stages:
+        return text
+    text = f"Under the best {problem.strategy_noun}: {text[0].lower()}{text[1:]}"
+    lacks_counts = problem.objective.is_linear and not problem.conditions.known.keys() >= set(move.node.parents)
+    return f"{text} Give both counts exactly to see whether to draw more." if lacks_counts else text
+
+
+def _move_text(move: "NextMove", problem: Problem) -> str:
     conditions, title = problem.conditions, move.node.title
     is_underway = conditions.evidence or conditions.fixed or (move.node.period or 0) > 1
     opening = "Next" if is_underway else "First"
-    if move.staged:
-        return _staged_text(move.staged)
     if move.supposed:
         opening = f"If {move.supposed[0].title} was {move.supposed[1]}, then next"
     if move.action in (TEST, SEE):
