@@ -309,24 +309,41 @@ def test_a_section_that_is_left_out_is_offered_for_the_same_plan():
     assert f"influence tornado model.json --time-limit 0.1 --plan {plan}" in words(parts(report)["Left out"])
 
 
-def test_information_that_is_too_slow_to_value_under_requirements_is_valued_without_them():
-    options = {"require": "P(total < 0) <= 55%", "sections": "information"}
-    under = words(influence.report("oil", **options).blocks())
-    assert "leaves the requirements aside" not in under and "No test of it" not in under
-    hurried = influence.report("oil", time_limit=0.7, **options)
-    text = words(hurried.blocks())
-    assert "leaves the requirements aside" in text and "higher by up to their cost of 2.5 thousand dollars." in text
-    assert "No test of it" not in text and "keeps to them: influence voi oil" in text
-    free, exact = influence.voi("oil").value, influence.voi("oil", require=options["require"]).value
-    assert hurried.contents.analyses.information.value == approx(free)
-    assert exact == approx(free + 2.5)
+def test_information_that_is_too_slow_to_value_under_requirements_is_valued_without_any_that_do_not_bind():
+    def section(cap, **limits):
+        report = influence.report("oil", require=f"P(total < 0) <= {cap}", sections="information", **limits)
+        return words(report.blocks())
+
+    under = section("55%")
+    assert "would add" in under and "leaves the requirements aside" not in under and "No test of it" not in under
+    binding, slack = (section(cap, time_limit=0.7) for cap in ("55%", "90%"))
+    assert "would add" not in binding and "To run it alone: influence voi oil" in binding
+    assert "would add" in slack and "may be lower. This command keeps to them: influence voi oil" in slack
 
 
 def test_a_report_does_not_search_a_grid_of_three_continuous_axes_for_each_input():
-    report = influence.report(investment(8).model, require="P(total < 0) <= 30%", sections="information")
-    assert "leaves the requirements aside" in words(report.blocks())
-    report = influence.report(investment(3).model, require="P(total < 0) <= 30%", sections="information")
-    assert "leaves the requirements aside" not in words(report.blocks())
+    for inputs in (3, 8):
+        report = influence.report(investment(inputs).model, require="P(total < 0) <= 30%", sections="information")
+        assert ("influence voi" in words(report.blocks())) == (inputs == 8)
+
+
+def test_a_change_of_policy_names_the_accuracy_and_the_requirements_that_get_worse():
+    everyone = {"treat": {"value": "yes"}}
+    model = influence.from_dict(influence.to_dict(influence.load("cutoff")) | {"require": ["P(treat) >= 5%"]})
+    report = influence.report(model, policy=everyone, condition="sick", choice="treat", sections="recommendation")
+    text = words(report.blocks())
+    assert "sensitivity goes from 100% to" in text and "P(treat) goes from 100% to" in text
+    assert "specificity goes" not in text
+
+
+def test_a_capped_strategy_claims_no_margin_that_was_not_tried():
+    text = str(influence.tornado(investment(3).model, require="P(total < -pilot_cost) <= 3%"))
+    assert "no longer qualifies if price is 0.8" in text and "may fail much nearer" in text
+
+
+def test_solve_does_not_promise_that_a_report_averages_under_requirements():
+    assert "'influence report' takes in" in str(influence.solve("tokens"))
+    assert "'influence uncertainty' shows" in str(influence.solve("tokens", require="P(total < 0) <= 99%"))
 
 
 def test_why_a_rule_passes_over_a_higher_value_is_said_beside_the_rules():

@@ -24,6 +24,7 @@ REMEDIES = [Use("fix", purpose="to settle some decisions")]
 BATCH_MARGIN = 20  # a batch stays this many times within the limits, as ties may have it run again in logarithms
 MOST_BATCH_BYTES = 2**27  # a larger one is no quicker
 CURVE_SHARE = 0.01  # of the range of costs: how near the corners come to a frontier that is a curve
+STEP_ERRORS, MOST_STEP_SHARE = 20, 0.1  # the least step along a curve: in errors, and at most of the range of costs
 
 Weights = tuple[float, float]  # on the cost and on the effect
 
@@ -98,11 +99,27 @@ def efficient_points(problem: Problem, trade_off: TradeOff, runner: Runner) -> l
                 pairs += [(cheap, between), (between, dear)]
     if any(cut_offs(point.strategy) for point in points):
         # The recommended strategy stays the best at the model's weights, though an approximation may just pass it.
-        own, ratio = CostEffectPoint.of(trade_off, Solution.of(problem.quiet())), trade_off.ratio
-        if ratio is not None:
-            points = [each for each in points if ratio * (each.effect - own.effect) < each.cost - own.cost]
-        points.append(own)
+        optimum = Solution.of(problem.quiet())
+        own, ratio = CostEffectPoint.of(trade_off, optimum), trade_off.ratio
+        if ratio is None:
+            return _corners([*points, own])
+        points = [each for each in points if ratio * (each.effect - own.effect) < each.cost - own.cost]
+        error_in_cost = (optimum.error or 0.0) / abs(float(problem.diagram.weights[trade_off.cost]))
+        return _spaced(_corners([*points, own]), own, STEP_ERRORS * error_in_cost)
     return _corners(points)
+
+
+def _spaced(corners: list[CostEffectPoint], own: CostEffectPoint, step: float) -> list[CostEffectPoint]:
+    """Return the corners without those on a curve that are within a `step` in cost of one nearer to `own`.
+
+    The ICER of a step that is little more than the error would be noise.
+    """
+    step = min(step, MOST_STEP_SHARE * (corners[-1].cost - corners[0].cost))
+    kept = [corners[0], *(each for each in corners[1:-1] if each is own or not cut_offs(each.strategy)), corners[-1]]
+    for corner in sorted(corners, key=lambda each: abs(each.cost - own.cost)):
+        if all(abs(corner.cost - each.cost) > step for each in kept):
+            kept.append(corner)
+    return _corners(kept)
 
 
 def _is_a_trade(cheap: CostEffectPoint, dear: CostEffectPoint) -> bool:

@@ -20,7 +20,12 @@ class GoalAnalyses(ReportAnalyses):
     """These keep the recommended strategy while the inputs move, and find where it fails to qualify."""
 
     def _information(self) -> ValueOfInformation:
-        """Return the values under the requirements or, as each of those takes a search, else without them."""
+        """Return the values under the requirements or, if that is slow and they cost nothing, without them.
+
+        Requirements that bind can change which node is most worth knowing.
+        """
+        if self.solution.price != 0:
+            return super()._information()
         if not is_slow(self._times.value_of_information(), self.problem.limits):
             found = unless_refused(ValueOfInformation.of, self._solved_problem.roughly())
             if found and found.value is not None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from attrs import Factory, frozen
 
 from influence.analysis.batch.pacing import with_time_shared
@@ -170,6 +171,8 @@ class Risk(Displayed):
         if best is None:
             return cls(problem, given, None)
         options = unless_refused(option_profiles, problem, tail, runner) or []
+        own = best.solution and _first_option(best.solution)  # solved apart, it would get a coarser grid
+        options = [best._replace(name=each.name) if each.name == own else each for each in options]
         return cls(problem, [*given, best], best.solution, options)
 
     @classmethod
@@ -257,6 +260,15 @@ def _option_profile(
     course = StrategyCourse(decision.states[option], solution.strategy)
     outcomes = spread.outcomes([course])[0] if spread else course.outcomes(forced)
     return RiskProfile(course.name, solution, outcomes, tail)
+
+
+def _first_option(solution: Solution) -> str | None:
+    """Return the option of the first open decision, if the strategy takes the same whatever it has seen."""
+    decision = first_decision(solution.problem)
+    if decision is None or decision.name not in solution.strategy.policies:
+        return None
+    options = np.unique(solution.strategy.policies[decision.name].choices)
+    return decision.states[options[0]] if len(options) == 1 else None
 
 
 def _optimum_profile(problem: Problem, tail: float) -> RiskProfile:

@@ -11,6 +11,7 @@ from influence import InfluenceError, LimitError
 from influence.engine import tables_in_plan_order
 from tests.analysis.support import CASES, following, solvable
 from tests.benchmarks import families, features
+from tests.benchmarks.explored_kinds import investment
 from tests.benchmarks.families import tangle
 from tests.benchmarks.timing import peak_memory
 from tests.reference import Joint, random_diagram
@@ -183,3 +184,8 @@ def test_an_option_with_which_nothing_qualifies_is_named():
     # A test is a loss unless oil is then struck, which is so in at most half of the cases.
     assert "was found with yes." in str(influence.risk("oil", require="P(total < 0) <= 45%"))
     assert "was found with" not in str(influence.risk("oil"))
+
+
+def test_the_option_that_the_optimum_takes_has_the_optimums_figures():
+    risk = influence.risk(investment(4).model, require="P(total < -pilot_cost) <= 10%")
+    assert [each.outcomes.mean for each in risk.options if each.name == "yes"] == [risk.mean]

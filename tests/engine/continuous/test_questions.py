@@ -300,3 +300,31 @@ def test_the_error_of_an_uncertainty_analysis_covers_every_draw():
 def test_the_error_of_a_sweep_under_a_requirement_covers_every_point():
     swept = influence.sweep(measured(), {"limit": (-6, 0.3)}, points=3, require="P(total < 0) <= 50%")
     assert swept.values == approx([gain(-limit, 0.5**0.5) for limit in swept.grid], abs=swept.to_dict()["error"])
+
+
+def test_no_icer_on_a_curve_is_over_a_step_that_is_lost_in_the_error():
+    score = {
+        "split": "clot",
+        "cases": {"no": {"distribution": "normal(6, 0.77)"}, "yes": {"distribution": "normal(7.26, 0.68)"}},
+    }
+    chance = {"clot": {"states": ["no", "yes"], "table": [0.78, 0.22]}, "score": score}
+    for name, false_alarm, catch in [("exam", 0.3, 0.71), ("scan", 0.05, 0.9), ("ct", 0.04, 0.93)]:
+        table = [[1 - false_alarm, false_alarm], [1 - catch, catch]]
+        chance[name] = {"states": ["neg", "pos"], "parents": ["clot"], "table": table}
+    fees = "25 * tested.exam + 30 * tested.score + 160 * tested.scan + 450 * tested.ct"
+    model = influence.from_dict(
+        {
+            "criteria": {"cost": {"weight": -1}, "health": {"weight": 20000}},
+            "chance": chance,
+            "decisions": {"treat": {"options": ["no", "yes"], "tests": {name: {} for name in list(chance)[1:]}}},
+            "utilities": {
+                "testing": {"criterion": "cost", "value": fees},
+                "care": {"criterion": "cost", "parents": ["clot", "treat"], "table": [[0, 900], [1500, 1100]]},
+                "qalys": {"criterion": "health", "parents": ["clot", "treat"], "table": [[10, 9.95], [9.7, 9.8]]},
+            },
+            "require": ["P(treat | clot) >= 96%"],
+        }
+    )
+    frontier, optimum = influence.frontier(model), influence.solve(model)
+    assert min(cost for cost, _ in frontier.increments) > 20 * optimum.error
+    assert frontier.strategies[frontier.best].criteria == pytest.approx(optimum.criteria)

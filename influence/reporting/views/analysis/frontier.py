@@ -134,7 +134,7 @@ def increment_text(problem: Problem, new: Mapping[str, float], old: Mapping[str,
     )
     cost, effect = -trade_off.cost_sign * changes[trade_off.cost], trade_off.effect_sign * changes[trade_off.effect]
     if cost * effect <= 0:
-        return f"{text}, which is no trade-off."
+        return f"{text}, which is no trade-off between the two."
     ratio = rounded(cost / effect, ratio_title(problem, trade_off))
     return f"{text}: an ICER of {ratio}." if cost > 0 else f"{text}: a saving of {ratio} given up."
 

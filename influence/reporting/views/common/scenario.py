@@ -30,8 +30,10 @@ def model_notes(problem: Problem) -> Iterator[Block]:
 def at_stated_values(problem: Problem) -> Iterator[Block]:
     """Yield a note if some parameters have distributions, which the answer does not take in."""
     if drawn_parameters(problem):
-        text = "At the parameters' stated values; 'influence report' takes in their distributions too."
-        yield Paragraph(text, "note")
+        more = "'influence report' takes in their distributions too"
+        if problem.goal:  # which a report too judges at the stated values
+            more = "'influence uncertainty' shows what their distributions do"
+        yield Paragraph(f"At the parameters' stated values; {more}.", "note")
 
 
 def measure(problem: Problem) -> str:

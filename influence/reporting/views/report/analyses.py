@@ -79,17 +79,11 @@ def information_section(draft: ReportDraft[DecisionContents]) -> Iterator[Block]
 
 def _requirements_aside(draft: ReportDraft[DecisionContents], result: ValueOfInformation) -> Iterator[Block]:
     """Yield a warning, and the command that does better, if the values were found without the requirements."""
-    solution = draft.contents.solution
-    if result.problem.goal == solution.problem.goal:
+    if result.problem.goal == draft.contents.solution.problem.goal:
         return
+    # They cost nothing without the information, and with it no strategy that qualifies beats the best of all.
     text = "This section leaves the requirements aside, as it would take too long with them."
-    # With the information, no strategy that qualifies beats the best of all. Without it, the price is the difference.
-    if solution.price:
-        price = rounded(solution.price, solution.problem.diagram.model.unit)
-        text += f" With them, a value may be lower, or higher by up to their cost of {price}."
-    elif solution.price == 0:
-        text += " With them, a value may be lower."
-    yield Paragraph(f"{text} This command keeps to them:", "warning")
+    yield Paragraph(f"{text} With them, a value may be lower. This command keeps to them:", "warning")
     yield draft.command("voi")
 
 

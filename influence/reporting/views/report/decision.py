@@ -12,7 +12,7 @@ from influence.analysis.requirements.requirement_uncertainty import RequirementU
 from influence.analysis.uncertainty.analysis import Uncertainty
 from influence.model.formula.numerals import significant
 from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
-from influence.reporting.numbers import amount, rounded, rounded_percent
+from influence.reporting.numbers import amount, percent, rounded, rounded_percent
 from influence.reporting.views.analysis import frontier, risk
 from influence.reporting.views.common.coverage import drawn_titles
 from influence.reporting.views.common.phrases import policy_title
@@ -21,7 +21,7 @@ from influence.reporting.views.common.worth import Scale
 from influence.reporting.views.report.builder import ReportDraft, reason_text
 from influence.reporting.views.requirements.requirement_uncertainty import qualifying_text
 from influence.reporting.views.results.recommendation import criteria_lines, guarantee_text, margin_text, summary
-from influence.reporting.views.results.requirements import failures_text, goal_blocks
+from influence.reporting.views.results.requirements import failures_text, goal_blocks, statistic_text
 from influence.results.solution import Solution
 
 if TYPE_CHECKING:
@@ -128,8 +128,23 @@ def _change_text(contents: DecisionContents, name: str, policy: Solution, risks:
             worse.append(f"{change.title} moves by {rounded(sign * (change.after - change.before), change.unit)}")
         else:
             worse.append(f"{change.title} goes from {before} to {after}")
-    worse += risks
+    worse += [*_worse_statistics(policy, contents.solution), *risks]
     return f"{text} What gets worse: {'; '.join(worse)}." if worse else text
+
+
+def _worse_statistics(old: Solution, new: Solution) -> list[str]:
+    """Return each fall in sensitivity or specificity, and each requirement's figure that moves towards its limit."""
+    titles: dict[tuple[str, str], str] = {}  # by the two figures, as a requirement may be on the sensitivity
+    if old.accuracy and new.accuracy:
+        for name in ("sensitivity", "specificity"):
+            before, after = old.accuracy.shares[name], new.accuracy.shares[name]
+            if before is not None and after is not None and after < before:
+                titles[percent(before), percent(after)] = name
+    for (requirement, before, *_), (_, after, *_) in zip(old.requirements, new.requirements):
+        if before is not None and after is not None and requirement.sign * (after - before) < 0:
+            statistic = requirement.statistic
+            titles.setdefault((statistic_text(statistic, before), statistic_text(statistic, after)), statistic.text)
+    return [f"{title} goes from {was} to {now}" for (was, now), title in titles.items() if was != now]
 
 
 def cost_table(scale: Scale, parts: Mapping[str, float], lots_per_year: int | None = None) -> Iterator[Block]:

@@ -54,8 +54,11 @@ def _findings(result: RequirementTornado) -> Iterator[str]:
     failing = [f"{bar.label} is {series(map(_place, bar.failures), 'or')}" for bar in result.bars if bar.failures]
     if failing:
         yield f"The recommended strategy no longer qualifies if {', or if '.join(failing)}."
+        yield "Only a few points were tried, so it may fail much nearer the stated values too."
     elif result.bars:
-        yield "The recommended strategy qualifies at every point that was tried in the ranges."
+        is_sure = all(_verdict(point) == "yes" for bar in result.bars for point in bar.points)
+        doubt = "" if is_sure else ", or misses by less than the error"
+        yield f"The recommended strategy qualifies at every point that was tried in the ranges{doubt}."
     losses = [
         (point.best - point.figures.value, bar.label, _place(point))
         for bar in result.bars
@@ -98,8 +101,14 @@ def _parameter_table(result: RequirementTornado) -> Table:
     for bar in result.bars:
         for row, point in zip(_rows(result, bar), bar.points):
             best = "none does" if point.best is None or point.best == -math.inf else scale.shown(point.best)
-            rows.append([*row, "yes" if point.figures.qualifies else "no", best])
+            rows.append([*row, _verdict(point), best])
     return Table(columns, rows, "The recommended strategy, if a parameter is off")
+
+
+def _verdict(point: KeptPoint) -> str:
+    if not point.figures.qualifies:
+        return "no"
+    return "yes" if all(each.is_met_outright for each in point.figures.attainments) else "too close to tell"
 
 
 def _draw(result: RequirementTornado, bars: list[KeptBar], axes: "Axes") -> None:
