@@ -91,7 +91,7 @@ class ReportAnalyses:
             return None
         solutions = [self.solution, *self.candidates.values()]
         profiles = [profile._replace(solution=each) for profile, each in zip(risk.profiles, solutions)]
-        options = content_or_reason(lambda: self._option_profiles(profiles[0].tail, risk.spread))
+        options = content_or_reason(lambda: self._option_profiles(profiles[0], risk.spread))
         return evolve(risk, profiles=profiles, options=[] if isinstance(options, InfluenceError) else options)
 
     @cached_property
@@ -112,13 +112,13 @@ class ReportAnalyses:
                 break
         return risk or Risk.of_subject(self.subject)
 
-    def _option_profiles(self, tail: float, spread: ParameterSpread | None) -> list[RiskProfile]:
+    def _option_profiles(self, best: RiskProfile, spread: ParameterSpread | None) -> list[RiskProfile]:
         decision = first_decision(self.problem)
         if decision is None or len(decision.states) > MOST_OPTIONS:
             return []
         problem = self._solved_problem
         leave_out_if_slow(self._times.risk(len(decision.states)) * (1 + self._times.searched_rules), problem.limits)
-        return option_profiles(problem, tail, Runner(problem.limits), spread)
+        return option_profiles(problem, best, Runner(problem.limits), spread)
 
     @cached_property
     def frontier(self) -> Frontier | None:

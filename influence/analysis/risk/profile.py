@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 from attrs import Factory, frozen
 
 from influence.analysis.batch.pacing import with_time_shared
@@ -170,9 +169,7 @@ class Risk(Displayed):
             best = None
         if best is None:
             return cls(problem, given, None)
-        options = unless_refused(option_profiles, problem, tail, runner) or []
-        own = best.solution and _first_option(best.solution)  # solved apart, it would get a coarser grid
-        options = [best._replace(name=each.name) if each.name == own else each for each in options]
+        options = unless_refused(option_profiles, problem, best, runner) or []
         return cls(problem, [*given, best], best.solution, options)
 
     @classmethod
@@ -238,37 +235,31 @@ def _require_tail(tail: float) -> None:
 
 
 def option_profiles(
-    problem: Problem, tail: float, runner: Runner, spread: ParameterSpread | None = None
+    problem: Problem, best: RiskProfile, runner: Runner, spread: ParameterSpread | None = None
 ) -> list[RiskProfile]:
     """Return a profile for each allowed option of the first open decision, with the later ones at their best."""
     decision = first_decision(problem)
     if decision is None or len(decision.states) > MOST_OPTIONS:
         return []
     shared = with_time_shared(problem, 2 * len(decision.states)).quiet()
-    find_profile = partial(_option_profile, shared, decision, tail, spread)
+    find_profile = partial(_option_profile, shared, decision, best, spread)
     profiles = runner.map("the options", find_profile, range(len(decision.states)))
     return [profile for profile in profiles if profile]
 
 
 def _option_profile(
-    problem: Problem, decision: Node, tail: float, spread: ParameterSpread | None, option: int
+    problem: Problem, decision: Node, best: RiskProfile, spread: ParameterSpread | None, option: int
 ) -> RiskProfile | None:
+    own = best.solution.strategy.policies.get(decision.name) if best.solution else None
+    if own is not None and (own.choices == option).all():  # solved apart, it might get a coarser grid
+        return best._replace(name=decision.states[option])
     forced = problem.under(problem.conditions.fixing(decision.name, option))
     solution = Solution(forced, forced.optimum())
     if solution.value == -math.inf:
         return None
     course = StrategyCourse(decision.states[option], solution.strategy)
     outcomes = spread.outcomes([course])[0] if spread else course.outcomes(forced)
-    return RiskProfile(course.name, solution, outcomes, tail)
-
-
-def _first_option(solution: Solution) -> str | None:
-    """Return the option of the first open decision, if the strategy takes the same whatever it has seen."""
-    decision = first_decision(solution.problem)
-    if decision is None or decision.name not in solution.strategy.policies:
-        return None
-    options = np.unique(solution.strategy.policies[decision.name].choices)
-    return decision.states[options[0]] if len(options) == 1 else None
+    return RiskProfile(course.name, solution, outcomes, best.tail)
 
 
 def _optimum_profile(problem: Problem, tail: float) -> RiskProfile:
