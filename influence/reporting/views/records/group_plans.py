@@ -136,6 +136,7 @@ def _by_group(result: GroupPlans) -> Table:
     if any(len(group.classes) > 1 for group in result.groups):
         note += (
             " It is for the group's most usual lots; the savings are on all its lots, each under the plan for its size."
+            " Those plans are under 'Plans by lot size'."
         )
     return Table([*columns, Column("Lot size"), *_plan_columns(result)], rows, "Plans by group", note)
 
