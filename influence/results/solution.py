@@ -4,17 +4,14 @@ import math
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import numpy as np
 from attrs import evolve, frozen
 
 from influence.engine import (
     EXPECTED_UTILITY,
     Attainment,
-    BatchOutcome,
     Outcome,
     Problem,
     SimulatedValue,
-    member_strategy,
 )
 from influence.model.budget.limits import Limits, unless_refused
 from influence.model.continuous.strategies import regridded
@@ -63,7 +60,7 @@ class Solution(Displayed):
         partial = regridded(partial, problem.diagram)
         solution = cls(problem, problem.optimum(partial), partial)
         if solution.value == -math.inf:
-            raise problem.forbidden_error(solution.strategy, _who_is_forbidden(problem, partial))
+            raise problem.forbidden_error(solution.strategy, who_is_forbidden(problem, partial))
         return solution
 
     @classmethod
@@ -220,7 +217,7 @@ class Solution(Displayed):
     @cached_property
     def strategy(self) -> Strategy:
         """What to do at every decision, the fixed ones included."""
-        return _whole_strategy(self.problem, self.partial.overridden(self.outcome.strategy))
+        return whole_strategy(self.problem, self.partial.overridden(self.outcome.strategy))
 
     @cached_property
     def criteria(self) -> dict[str, float]:
@@ -376,43 +373,12 @@ class Solution(Displayed):
         return f"Solution(value={self.value!r}, guarantee={self.guarantee!r})"
 
 
-@frozen(eq=False)
-class BatchSolution:
-    """The best strategy at each point of a batch of parameter values. A single problem counts as a batch of one."""
-
-    problem: Problem
-    outcome: BatchOutcome
-
-    @classmethod
-    def of(cls, problem: Problem) -> "BatchSolution":
-        """Optimise every decision that is not fixed, at each point."""
-        solution = cls(problem, problem.batch_optimum())
-        if solution.values.min() == -math.inf:
-            raise problem.forbidden_error(solution.strategy, _who_is_forbidden(problem, NO_STRATEGY))
-        return solution
-
-    @property
-    def values(self) -> np.ndarray:
-        return self.outcome.values
-
-    @property
-    def upper_bounds(self) -> np.ndarray:
-        return self.outcome.upper_bounds
-
-    @cached_property
-    def strategy(self) -> Strategy:
-        """The strategies of all points in one: a policy that differs among them has the batch as an input."""
-        return _whole_strategy(self.problem, self.outcome.find_strategy())
-
-    def strategy_at(self, point: int) -> Strategy:
-        return member_strategy(self.strategy, point)
-
-
-def _whole_strategy(problem: Problem, strategy: Strategy) -> Strategy:
+def whole_strategy(problem: Problem, strategy: Strategy) -> Strategy:
     """Return `strategy` with the fixed decisions, and with the names of the states that it refers to."""
     states = {name: node.states for name, node in problem.diagram.nodes.items()}
     return evolve(problem.conditions.with_fixed(regridded(strategy, problem.diagram)), states=states)
 
 
-def _who_is_forbidden(problem: Problem, partial: Strategy) -> str:
+def who_is_forbidden(problem: Problem, partial: Strategy) -> str:
+    """Return what to blame for a forbidden outcome, in words."""
     return "the given choices" if problem.conditions.fixed or partial.decisions else "every strategy"

@@ -83,15 +83,16 @@ class SolutionUnderway(Solution):
 def solve_underway(problem: Problem) -> Solution:
     """Return the best strategy given the evidence that is known beforehand, and its value given the rest too.
 
-    The evidence may show which option was taken. That is fixed if this strategy rules the evidence out, or if
-    following it would read into the evidence whatever the strategy looks at before it takes that option.
+    A test's result shows that the test was done, and that decision is fixed in two cases. One is that the strategy
+    would skip the test. The other is that it tests only on signs that were not entered, which the result would then
+    wrongly reveal, and that no evidence is late once the test is fixed.
     """
     implied, conditions = implied_options(problem), problem.conditions
     if not implied:
         return _followed(problem)
     fixed = evolve(conditions, fixed={**conditions.fixed, **implied})
-    looked_at = {parent for name in implied for parent in problem.diagram.nodes[name].parents}
-    if looked_at <= conditions.known.keys() or late_evidence(evolve(problem, conditions=fixed)):
+    signs = {parent for name in implied for parent in problem.diagram.nodes[name].parents}
+    if signs <= conditions.known.keys() or late_evidence(evolve(problem, conditions=fixed)):
         with suppress(ImpossibleEvidenceError):
             return _followed(problem)
     return evolve(_followed(problem.under(fixed)), implied=tuple(implied))

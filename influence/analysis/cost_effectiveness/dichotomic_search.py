@@ -18,7 +18,8 @@ from influence.model.continuous.strategies import cut_offs
 from influence.model.remedies import Use
 from influence.model.strategy import Strategy
 from influence.model.tolerance import LONG_SUM_ROUNDING, exceeds
-from influence.results.solution import BatchSolution, Solution
+from influence.results.batch_solution import BatchSolution
+from influence.results.solution import Solution
 
 REMEDIES = [Use("fix", purpose="to settle some decisions")]
 BATCH_MARGIN = 20  # a batch stays this many times within the limits, as ties may have it run again in logarithms
@@ -110,9 +111,9 @@ def efficient_points(problem: Problem, trade_off: TradeOff, runner: Runner) -> l
 
 
 def _spaced(corners: list[CostEffectPoint], own: CostEffectPoint, step: float) -> list[CostEffectPoint]:
-    """Return the corners without those on a curve that are within a `step` in cost of one nearer to `own`.
+    """Thin the corners that have cut-offs to at least a `step` apart in cost, outwards from the optimum `own`.
 
-    The ICER of a step that is little more than the error would be noise.
+    Both ends and `own` always stay. The ICER of a step that is little more than the error would be noise.
     """
     step = min(step, MOST_STEP_SHARE * (corners[-1].cost - corners[0].cost))
     kept = [corners[0], *(each for each in corners[1:-1] if each is own or not cut_offs(each.strategy)), corners[-1]]

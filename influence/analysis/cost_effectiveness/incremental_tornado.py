@@ -34,7 +34,7 @@ from influence.model.json_types import JsonObject
 from influence.model.nodes import Node
 from influence.model.remedies import LeaveOut
 from influence.model.tolerance import LONG_SUM_ROUNDING, without_rounding
-from influence.results.solution import BatchSolution
+from influence.results.batch_solution import BatchSolution
 
 MEASURES = NET_BENEFIT, ICER = "net-benefit", "icer"
 POINTS = 9

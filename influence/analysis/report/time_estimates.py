@@ -65,7 +65,10 @@ class AnalysisTimes(NamedTuple):
 
     @property
     def _informed_growth(self) -> float:
-        """How much slower a search is with one more node seen. Under requirements it follows each draw of the rest."""
+        """The factor by which seeing one more node slows a search.
+
+        It is large under requirements with many continuous inputs, as each of its intervals meets each of their draws.
+        """
         problem = self.problem
         inputs = [node for node in problem.diagram.of_kind(CHANCE) if node.is_continuous and not node.is_formula]
         if not problem.goal or len(inputs) - len(problem.scores_read) <= MOST_CONTINUOUS_AXES:

@@ -28,6 +28,11 @@ class KeptFigures(NamedTuple):
     def qualifies(self) -> bool:
         return self.value > -math.inf and all(each.is_met for each in self.attainments)
 
+    @property
+    def qualifies_outright(self) -> bool:
+        """Whether it qualifies with no allowance for the error of its figures."""
+        return self.qualifies and all(each.is_met_outright for each in self.attainments)
+
 
 @frozen(eq=False)
 class KeptStrategy:

@@ -28,7 +28,7 @@ from influence.model.budget import costs
 from influence.model.network import BATCH_NAME
 from influence.model.strategy import Policy, Strategy
 from influence.model.tolerance import LAST_DIGITS, ROUNDING, difference
-from influence.results.solution import BatchSolution
+from influence.results.batch_solution import BatchSolution
 
 KEPT_PROBLEMS = 8  # only the latest few, since each may hold large tables
 SMALLEST_BATCH = 3  # fewer points go one by one, as their problems are then kept for the next question

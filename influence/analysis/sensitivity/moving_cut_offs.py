@@ -5,6 +5,7 @@ import numpy as np
 from influence.analysis.batch.answers import object_array
 from influence.analysis.batch.points import Answer, ask
 from influence.analysis.sensitivity.line import Line
+from influence.analysis.strategies.situations import is_reached
 from influence.engine import Problem
 from influence.model.budget.limits import unless_refused
 from influence.model.continuous.strategies import cut_offs
@@ -40,11 +41,11 @@ def _reached_cut_offs(solution: Solution) -> CutOffs:
     strategy = solution.strategy
     places = cut_offs(Strategy({}, states=strategy.states, flowchart=strategy.flowchart))
     for table in solution.reached_policies.values():
-        is_reached = np.ones(table.choices.shape, bool) if table.status is None else table.status == 0
+        reached = is_reached(table)
         for axis, node in enumerate(table.inputs):
             if node.is_continuous:
                 changes = np.diff(table.choices, axis=axis) != 0
-                changes &= np.delete(is_reached, 0, axis) & np.delete(is_reached, -1, axis)
+                changes &= np.delete(reached, 0, axis) & np.delete(reached, -1, axis)
                 own = node.intervals.cuts[np.nonzero(changes)[axis]]
                 places[node.name] = np.union1d(places.get(node.name, []), own)
     nodes = solution.problem.diagram.nodes

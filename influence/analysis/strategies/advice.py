@@ -18,8 +18,9 @@ from influence.model.nodes import UTILITY, Node
 from influence.model.remedies import Ask
 from influence.model.strategy import Policy
 from influence.model.workups.flowchart import Flowchart
+from influence.results.batch_solution import BatchSolution
 from influence.results.rules import REACHED, UNKNOWN, PolicyTable, Rule
-from influence.results.solution import BatchSolution, Solution
+from influence.results.solution import Solution
 
 MOST_RULES = 200
 MOST_DECISIONS = 4

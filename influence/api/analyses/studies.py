@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Unpack
 
+from influence.analysis.batch.runner import Runner
+from influence.api.analyses.posing import plotted, posed
 from influence.api.arguments.keywords import checks_keywords
-from influence.api.arguments.plotting import check_plot, save_plot
-from influence.api.arguments.scenario import Scenario, pose
+from influence.api.arguments.scenario import Scenario
 from influence.api.arguments.study_design import Sizes, read_design
 from influence.api.goals import Requirements, read_goal
 from influence.api.models import ModelLike, PathName
@@ -57,13 +58,9 @@ def study(
         >>> influence.study(drug.build(), sizes=[5, 20, 80], **trial).best
         20
     """
-    from influence.analysis.batch.runner import Runner
     from influence.analysis.information.study import Study
 
-    check_plot(plot)
     design = read_design(data, sizes, population, cost)
-    problem = pose(model, goal=read_goal(require), **scenario)
+    problem = posed(model, plot, None, scenario, read_goal(require))
     with Runner(problem.limits, jobs, scheduler) as runner:
-        result = Study.of(problem, design, draws, seed, runner)
-    save_plot(result, plot, problem.diagram.model.files)
-    return result
+        return plotted(Study.of(problem, design, draws, seed, runner), problem, plot)

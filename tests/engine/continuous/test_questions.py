@@ -10,7 +10,7 @@ from scipy import stats
 import influence
 from influence import InfluenceError
 from influence.analysis.beliefs.score_cut_offs import score_cut_offs
-from influence.reporting.views.common.phrases import caveats
+from influence.reporting.views.common.phrases import analysis_caveats
 from tests.commands import run, run_json
 from tests.engine.continuous.closed_forms import PHI, document, gain
 from tests.test_cases import FOLDER
@@ -284,8 +284,8 @@ def test_the_error_of_a_comparison_covers_its_ends():
 
 def test_a_gap_within_the_error_is_no_warning_of_its_own():
     problem = influence.solve("cutoff").problem
-    assert ["not proved" in each.text for each in caveats(problem, problem.error / 100)] == [False]
-    assert ["not proved" in each.text for each in caveats(problem, problem.error * 2)] == [True, False]
+    assert ["not proved" in each.text for each in analysis_caveats(problem, problem.error / 100)] == [False]
+    assert ["not proved" in each.text for each in analysis_caveats(problem, problem.error * 2)] == [True, False]
 
 
 def test_the_error_of_an_uncertainty_analysis_covers_every_draw():

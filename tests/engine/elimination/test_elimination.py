@@ -7,7 +7,7 @@ from influence.engine.planning.cost import plan_cost
 from influence.engine.planning.planner import plan_decisions
 from influence.engine.planning.requisite import find_requisite
 from influence.model.strategy import Policy, Strategy
-from influence.results.solution import BatchSolution
+from influence.results.batch_solution import BatchSolution
 from tests.benchmarks import families
 from tests.reference import Joint, plain_elimination, random_diagram, random_evidence
 

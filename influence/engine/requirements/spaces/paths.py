@@ -128,15 +128,16 @@ class OpenPaths:
     def _merge(self) -> None:
         labels = [(each, int(each.max()) + 1) for each in (self.origins, self.marks, self.is_forbidden)]
         groups = group_numbers([*labels, *self._columns(self.states)], len(self))
-        if groups.max() + 1 == len(self):
-            return
         members = representatives(groups)
+        if len(members) == len(self):
+            return
         if (self.running != self.running[:, members[groups]]).any():  # ranking the sums is slow
             groups = group_numbers([(groups, len(members)), *self._sum_columns()], len(self))
+            members = representatives(groups)
         weights = np.bincount(groups, self.weights)
         shares = self.weights / np.where(weights > 0, weights, 1)[groups]
         gained = [np.bincount(groups, shares * each) for each in self.gained]
-        self.select(representatives(groups))
+        self.select(members)
         self.weights, self.gained = weights, np.reshape(gained, (-1, len(weights)))
 
     def state_columns(self) -> list[Column]:

@@ -13,7 +13,7 @@ from influence.reporting.blocks import Block, Column, Entry, Figure, Paragraph, 
 from influence.reporting.figures.axes import legend, plain_numbers
 from influence.reporting.figures.charts import PALETTE, chart
 from influence.reporting.numbers import entry_text, telling_apart
-from influence.reporting.views.common.phrases import caveats, moving_choices, rules_in_full, spaced
+from influence.reporting.views.common.phrases import analysis_caveats, moving_choices, rules_in_full, spaced
 from influence.reporting.views.common.scenario import opening
 from influence.reporting.views.registry import view
 
@@ -30,7 +30,7 @@ def show(result: ChoiceMap) -> Iterator[Block]:
     yield from opening(result.problem)
     across, down = result.axes
     yield Paragraph(f"The best choice of {result.decision.title}, by {across.label} and {down.label}", "lead")
-    yield from caveats(result.problem, result.gap, result.range_error)
+    yield from analysis_caveats(result.problem, result.gap, result.range_error)
     yield from moving_choices(result.problem)
     if result.ties:
         yield Paragraph(f"At the model's own values {listed(result.ties)} tie; a tie shows as the first.", "note")

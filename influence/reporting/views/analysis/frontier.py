@@ -15,7 +15,7 @@ from influence.reporting.figures.axes import legend, plain_numbers
 from influence.reporting.figures.charts import BLUE, GREY, VERMILION, chart
 from influence.reporting.numbers import column_decimals, in_unit, percent, rounded, rounded_percent
 from influence.reporting.views.common.glossary import explained
-from influence.reporting.views.common.phrases import caveats
+from influence.reporting.views.common.phrases import analysis_caveats
 from influence.reporting.views.common.scenario import opening
 from influence.reporting.views.registry import view
 
@@ -36,7 +36,7 @@ def show(result: Frontier) -> Iterator[Block]:
 def body(result: Frontier) -> Iterator[Block]:
     """Yield the answer without its opening."""
     yield Paragraph(_lead(result), "lead")
-    yield from caveats(result.problem, result.gap)
+    yield from analysis_caveats(result.problem, result.gap)
     yield _figure(result)
     yield _strategy_table(result)
     yield from _step_table(result)

@@ -15,7 +15,7 @@ from influence.reporting.views.analysis.frontier import ratio_title
 from influence.reporting.views.analysis.tornado import MOST_BARS, DrawnBar, draw_bar
 from influence.reporting.views.common.coverage import not_varied, single_sample_only
 from influence.reporting.views.common.glossary import explained
-from influence.reporting.views.common.phrases import caveats
+from influence.reporting.views.common.phrases import analysis_caveats
 from influence.reporting.views.common.scenario import opening
 from influence.reporting.views.registry import view
 
@@ -48,7 +48,7 @@ def body(result: IncrementalTornado, chart_name: str = "tornado") -> Iterator[Bl
     yield Paragraph(f"{_noun(result)} of {new} against {old}: {own}.\n{reversal}", "lead")
     if len(result.problem.open_decisions) > 1:
         yield Paragraph("After either option, every later decision is at its best for each value.", "note")
-    yield from caveats(result.problem, result.gap, result.range_error)
+    yield from analysis_caveats(result.problem, result.gap, result.range_error)
     alt = "A bar for each input, spanning the results that its range leads to, the widest on top."
     height = bars_height(min(len(result.bars), MOST_BARS)) + 0.6
     yield chart(chart_name, f"{new} against {old}", alt, partial(_draw, result), height)

@@ -16,7 +16,7 @@ from influence.reporting.figures.charts import GREY, chart
 from influence.reporting.numbers import PERCENT_DECIMALS, entry_text, in_unit, percent, rounded, rounded_percent
 from influence.reporting.views.common.coverage import drawn_titles, single_sample_only
 from influence.reporting.views.common.glossary import explained
-from influence.reporting.views.common.phrases import caveats, conditions, title_of
+from influence.reporting.views.common.phrases import analysis_caveats, conditions, title_of
 from influence.reporting.views.common.scenario import at_stated_values, introducing, opening
 from influence.reporting.views.common.worth import Scale
 from influence.reporting.views.registry import view
@@ -60,7 +60,7 @@ def overview(result: Risk) -> Iterator[Block]:
 def comparison(result: Risk) -> Iterator[Block]:
     """Yield the comparison of all profiles."""
     yield Paragraph(_lead(result), "lead")
-    yield from caveats(result.problem, result.gap)
+    yield from analysis_caveats(result.problem, result.gap)
     if result.optimum is None and result.subject is None:
         yield Paragraph("The optimum is past the limits, so it is not shown; 'influence solve' says why.", "note")
     yield _figure(result)

@@ -13,8 +13,8 @@ from influence.reporting.figures.axes import legend, line_style, plain_numbers
 from influence.reporting.figures.charts import GREY, PALETTE, chart
 from influence.reporting.numbers import amount, entry_text, in_unit, telling_apart
 from influence.reporting.views.common.phrases import (
+    analysis_caveats,
     apart_from_scores,
-    caveats,
     change_text,
     rules_in_full,
     spaced,
@@ -51,7 +51,7 @@ def _body(result: Sweep) -> Iterator[Block]:
         yield Paragraph("The higher it is, the nearer the advice comes to what is best on average.")
     else:
         yield Paragraph(f"In the model it is {entry_text(result.axis.base, 'exact')}.")
-    yield from caveats(result.problem, result.gap, result.range_error)
+    yield from analysis_caveats(result.problem, result.gap, result.range_error)
     if result.switches:
         yield switch_table(result)
     if result.cut_offs:

@@ -15,7 +15,7 @@ from influence.reporting.figures.charts import BLUE, ORANGE, chart
 from influence.reporting.numbers import amount, entry_text, in_unit, telling_apart
 from influence.reporting.views.analysis.node_bars import changes_text, node_table
 from influence.reporting.views.common.coverage import not_varied, single_sample_only
-from influence.reporting.views.common.phrases import apart_from_scores, caveats, change_text, moving_choices
+from influence.reporting.views.common.phrases import analysis_caveats, apart_from_scores, change_text, moving_choices
 from influence.reporting.views.common.scenario import opening
 from influence.reporting.views.common.worth import Scale
 from influence.reporting.views.registry import view
@@ -48,7 +48,7 @@ def body(result: Tornado) -> Iterator[Block]:
     yield Paragraph(f"{_measure(result)} with nothing moved: {Scale.of(result.problem).text(result.value)}")
     if decision := result.finely_changed_decision:
         yield Paragraph(f"Even one more or less in {decision.title} counts as a change of advice.")
-    yield from caveats(result.problem, result.gap, result.range_error)
+    yield from analysis_caveats(result.problem, result.gap, result.range_error)
     yield from moving_choices(result.problem)
     yield _figure(result)
     if result.bars:

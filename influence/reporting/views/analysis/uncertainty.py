@@ -22,7 +22,7 @@ from influence.reporting.numbers import amount, in_unit, rounded, with_error
 from influence.reporting.views.analysis import acceptability
 from influence.reporting.views.common.coverage import drawn_titles, single_sample_only
 from influence.reporting.views.common.glossary import explained
-from influence.reporting.views.common.phrases import caveats, rules_in_full
+from influence.reporting.views.common.phrases import analysis_caveats, rules_in_full
 from influence.reporting.views.common.scenario import opening
 from influence.reporting.views.common.worth import Scale
 from influence.reporting.views.registry import view
@@ -88,7 +88,7 @@ def overview(result: Uncertainty) -> Iterator[Block]:
 
 
 def _caveats(result: Uncertainty) -> Iterator[Block]:
-    yield from caveats(result.problem, result.gap, result.range_error)
+    yield from analysis_caveats(result.problem, result.gap, result.range_error)
     for reason in result.left_out:
         yield Paragraph(f"Left out: {reason}.", "warning")
 

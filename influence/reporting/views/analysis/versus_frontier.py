@@ -10,7 +10,7 @@ from influence.reporting.blocks import Block, Column, Entry, Paragraph, Table
 from influence.reporting.figures.axes import legend, plain_numbers
 from influence.reporting.figures.charts import BLUE, ORANGE, chart
 from influence.reporting.numbers import amount, in_unit
-from influence.reporting.views.common.phrases import caveats, title_of
+from influence.reporting.views.common.phrases import analysis_caveats, title_of
 from influence.reporting.views.common.scenario import opening
 from influence.reporting.views.registry import view
 from influence.reporting.views.results.requirements import statistic_text
@@ -25,7 +25,7 @@ def show(result: VersusFrontier) -> Iterator[Block]:
     text = result.statistic.text
     yield from opening(result.problem)
     yield Paragraph(_lead(result), "lead")
-    yield from caveats(result.problem, result.gap)
+    yield from analysis_caveats(result.problem, result.gap)
     alt = "A point for each efficient strategy, with the best on average marked."
     yield chart("frontier", f"Expected utility against {text}", alt, partial(_draw, result))
     columns = [

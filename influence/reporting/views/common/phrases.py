@@ -17,7 +17,7 @@ MOST_RULES = 5
 MOST_IN_A_SERIES = 12
 
 
-def caveats(problem: Problem, gap: float, error: float = 0.0) -> Iterator[Block]:
+def analysis_caveats(problem: Problem, gap: float, error: float = 0.0) -> Iterator[Block]:
     """Yield how far the figures may be off: by a search's `gap`, and by the error that continuous nodes cause.
 
     `error` is the largest away from the stated values. A gap that is within the error is told as a part of it.

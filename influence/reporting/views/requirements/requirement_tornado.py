@@ -11,7 +11,7 @@ from influence.reporting.figures.axes import bars_height, legend, plain_numbers
 from influence.reporting.figures.charts import BLUE, VERMILION, chart
 from influence.reporting.numbers import amount, in_unit, rounded
 from influence.reporting.views.common.coverage import not_varied
-from influence.reporting.views.common.phrases import caveats, series
+from influence.reporting.views.common.phrases import analysis_caveats, series
 from influence.reporting.views.common.scenario import opening
 from influence.reporting.views.common.worth import Scale
 from influence.reporting.views.registry import view
@@ -33,7 +33,7 @@ def show(result: RequirementTornado) -> Iterator[Block]:
 def body(result: RequirementTornado) -> Iterator[Block]:
     """Yield the answer without its opening."""
     yield Paragraph("\n".join(_findings(result)), "lead")
-    yield from caveats(result.problem, result.solution.gap, result.range_error)
+    yield from analysis_caveats(result.problem, result.solution.gap, result.range_error)
     bars = [bar for bar in (*result.bars, *result.nodes) if math.isfinite(bar.swing)]
     if bars := sorted(bars, key=lambda bar: -bar.swing)[:MOST_BARS]:
         alt = "A bar for each input, spanning what the recommended strategy is worth over its range."
@@ -56,7 +56,7 @@ def _findings(result: RequirementTornado) -> Iterator[str]:
         yield f"The recommended strategy no longer qualifies if {', or if '.join(failing)}."
         yield "Only a few points were tried, so it may fail much nearer the stated values too."
     elif result.bars:
-        is_sure = all(_verdict(point) == "yes" for bar in result.bars for point in bar.points)
+        is_sure = all(point.figures.qualifies_outright for bar in result.bars for point in bar.points)
         doubt = "" if is_sure else ", or misses by less than the error"
         yield f"The recommended strategy qualifies at every point that was tried in the ranges{doubt}."
     losses = [
@@ -106,9 +106,9 @@ def _parameter_table(result: RequirementTornado) -> Table:
 
 
 def _verdict(point: KeptPoint) -> str:
-    if not point.figures.qualifies:
-        return "no"
-    return "yes" if all(each.is_met_outright for each in point.figures.attainments) else "too close to tell"
+    if point.figures.qualifies_outright:
+        return "yes"
+    return "too close to tell" if point.figures.qualifies else "no"
 
 
 def _draw(result: RequirementTornado, bars: list[KeptBar], axes: "Axes") -> None:

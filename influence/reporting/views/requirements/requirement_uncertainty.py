@@ -13,7 +13,7 @@ from influence.reporting.figures.charts import BLUE, VERMILION, chart
 from influence.reporting.numbers import amount, rounded_percent, with_error
 from influence.reporting.views.common.coverage import drawn_titles
 from influence.reporting.views.common.glossary import explained
-from influence.reporting.views.common.phrases import caveats
+from influence.reporting.views.common.phrases import analysis_caveats
 from influence.reporting.views.common.scenario import opening
 from influence.reporting.views.common.worth import Scale
 from influence.reporting.views.registry import view
@@ -37,7 +37,7 @@ def body(result: RequirementUncertainty) -> Iterator[Block]:
     problem = result.problem
     yield Paragraph(qualifying_text(result), "lead")
     yield Paragraph(f"Drawn, with seed {result.seed}: {drawn_titles(problem, result.samples)}.", "note")
-    yield from caveats(problem, result.solution.gap, result.range_error)
+    yield from analysis_caveats(problem, result.solution.gap, result.range_error)
     yield _table(result)
     at = int(np.argmin([result.share(met) for met in result.met]))
     alt = "The strategy's value against what it attains, with a point for each draw and a line at the limit."
